@@ -1,0 +1,1 @@
+"""The project: settings, routing, the Celery app, `serve` and the embedded services."""

@@ -1,0 +1,1 @@
+"""Admin pages for settings, content and the cache."""

@@ -1,0 +1,1 @@
+"""The owner's content: reading it, indexing it and searching it."""

@@ -1,0 +1,71 @@
+"""Sources, their pages, and the passages that search ranks."""
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+
+
+class Source(models.Model):
+    """A folder, sitemap or site that is synced as a whole."""
+
+    name = models.TextField(unique=True)
+    location = models.TextField(unique=True)
+    base_url = models.TextField(blank=True)
+    synced_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        db_table = "sources"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Page(models.Model):
+    source = models.ForeignKey(Source, models.PROTECT, related_name="pages")
+    location = models.TextField()
+    url = models.TextField(unique=True)
+    slug = models.TextField()
+    title = models.TextField()
+    language = models.TextField()
+    translation_key = models.TextField()
+    description = models.TextField(blank=True)
+    summary = models.TextField(blank=True)
+    tags = ArrayField(models.TextField(), default=list, blank=True)
+    categories = ArrayField(models.TextField(), default=list, blank=True)
+    series = models.TextField(blank=True)
+    published_at = models.DateTimeField(null=True, blank=True)
+    fingerprint = models.TextField(blank=True)
+    hash = models.TextField()
+
+    class Meta:
+        db_table = "pages"
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Passage(models.Model):
+    page = models.ForeignKey(Page, models.CASCADE, related_name="passages")
+    position = models.PositiveIntegerField()
+    headings = ArrayField(models.TextField(), default=list, blank=True)
+    anchor = models.TextField(blank=True)
+    text = models.TextField()
+    hash = models.TextField()
+
+    class Meta:
+        db_table = "passages"
+
+    def __str__(self) -> str:
+        return f"{self.page_id}:{self.position}"
+
+
+class IndexState(models.Model):
+    """The one row that describes the index as a whole. It is absent until the first write."""
+
+    version = models.BigIntegerField(default=0)
+    """Moves, in the same transaction, with every write that could change a search's result."""
+
+    class Meta:
+        db_table = "index_state"
+
+    def __str__(self) -> str:
+        return f"Index version {self.version}"

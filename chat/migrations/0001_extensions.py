@@ -1,0 +1,7 @@
+from django.contrib.postgres.operations import TrigramExtension
+from django.db import migrations
+from pgvector.django import VectorExtension
+
+
+class Migration(migrations.Migration):
+    operations = [VectorExtension(), TrigramExtension()]

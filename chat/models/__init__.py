@@ -1,0 +1,20 @@
+from chat.corpus.models import Page, Passage, Source
+from chat.models.cache import CacheEntry
+from chat.models.settings import Counter, ProviderKey, RagSettings
+from chat.models.threads import Checkpoint, Thread
+from chat.models.turns import ChatLog, Recording, Step
+
+__all__ = [
+    "CacheEntry",
+    "ChatLog",
+    "Checkpoint",
+    "Counter",
+    "Page",
+    "Passage",
+    "ProviderKey",
+    "RagSettings",
+    "Recording",
+    "Source",
+    "Step",
+    "Thread",
+]

@@ -1,0 +1,38 @@
+"""Stored answers."""
+
+import uuid
+
+from django.db import models
+from django.utils import timezone
+from pgvector.django import HalfVectorField
+
+from chat.models.turns import ChatLog
+
+
+class CacheEntry(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    key = models.UUIDField(unique=True)
+    """A hash of the question and the recipe: finds an exact repeat."""
+    recipe = models.UUIDField()
+    """A hash of all that shapes an answer, the site aside: models, prompts, settings, language."""
+    question = models.TextField()
+    vector = HalfVectorField(null=True, blank=True)
+    turn = models.ForeignKey(ChatLog, models.CASCADE, related_name="cache_entries")
+    """The run that wrote it."""
+    answer = models.TextField()
+    outcome = models.TextField()
+    confidence = models.FloatField(null=True, blank=True)
+    sources = models.JSONField(default=list)
+    basis = models.JSONField()
+    """The searches behind the answer, and a hash of what they found."""
+    index_version = models.BigIntegerField()
+    """The latest version of the index on which the basis is known to hold."""
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        db_table = "cache_entries"
+        verbose_name_plural = "cache entries"
+
+    def __str__(self) -> str:
+        return self.question

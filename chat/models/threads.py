@@ -1,0 +1,50 @@
+"""Conversations, and the checkpoints that keep long ones short."""
+
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+
+class Thread(models.Model):
+    id = models.UUIDField("key", primary_key=True)
+    """The internal key, safe for log lines and exports: a one-way hash of the name and its owner."""
+    name = models.TextField("thread id", db_index=True)
+    """What the client calls it. In UUID form it is a secret: whoever holds it continues the thread."""
+    by_staff = models.BooleanField(default=False)
+    forked_from = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="forks")
+    inherited = models.JSONField(null=True, blank=True)
+    """A fork's starting `History`."""
+    turn_count = models.PositiveIntegerField(default=0)
+    """Completed turns. Each takes the next number as its position, in the order of their commits."""
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        db_table = "threads"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Checkpoint(models.Model):
+    """Stands in for its own turn and for every turn up to position `through`."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    thread = models.ForeignKey(Thread, models.CASCADE, related_name="checkpoints")
+    turn = models.OneToOneField("chat.ChatLog", models.CASCADE, related_name="checkpoint")
+    through = models.PositiveIntegerField()
+    summary = models.JSONField(default=list)
+    """Earlier questions, oldest first."""
+    question = models.TextField()
+    standalone_question = models.TextField()
+    answer = models.TextField()
+    gaps = models.JSONField(default=list)
+    estimated_tokens = models.PositiveIntegerField()
+    """The estimate that crossed the threshold."""
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        db_table = "checkpoints"
+
+    def __str__(self) -> str:
+        return f"Checkpoint {self.id.hex[:8]}"

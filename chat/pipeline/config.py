@@ -1,0 +1,107 @@
+"""The RAG settings, each declared once. The admin form, `askai config` and the docs are made from here."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar, cast
+
+from msgspec import Meta
+
+T = TypeVar("T")
+Share = Annotated[float, Meta(ge=0, le=1)]
+Count = Annotated[int, Meta(ge=0, le=2_000_000_000)]
+Days = Annotated[int, Meta(ge=1, le=36_500)]
+Seconds = Annotated[float, Meta(gt=0, le=600)]
+
+
+def setting(default: T, group: str, about: str, *, shapes_answers: bool = False) -> T:
+    """Declare a setting. Changing one that shapes answers retires the cached ones."""
+    metadata = {"group": group, "about": about, "shapes_answers": shapes_answers}
+    return cast(T, dataclasses.field(default=default, metadata=metadata))
+
+
+def _stage_model(stage: str) -> str:
+    return setting("", "Models", f"The model for {stage}. Empty uses `model`.", shapes_answers=True)
+
+
+@dataclass(frozen=True)
+class RagConfig:
+    model: str = setting(
+        "",
+        "Models",
+        "`provider:model`. Empty uses `ASKAI_MODEL`; with neither, answers are quotes.",
+        shapes_answers=True,
+    )
+    planner_model: str = _stage_model("rewriting follow-ups")
+    hyde_model: str = _stage_model("HyDE")
+    multi_query_model: str = _stage_model("Multi-Query")
+    writer_model: str = _stage_model("drafts")
+    critic_model: str = _stage_model("judging drafts")
+    fallback_model: str = setting("", "Models", "Tried when a stage's own model fails.", shapes_answers=True)
+    model_timeout_seconds: Seconds = setting(
+        30.0, "Models", "The wait for one reply. Visitors rarely wait longer; slow local models need more."
+    )
+
+    pipeline_engine: str = setting(
+        "builtin", "Pipeline", "`builtin`, or the dotted path of your own engine.", shapes_answers=True
+    )
+    hyde_enabled: bool = setting(
+        False, "Pipeline", "Also search with an imagined answer. Costs a model call.", shapes_answers=True
+    )
+    multi_query_enabled: bool = setting(
+        False, "Pipeline", "Also search with rewordings. Costs a model call.", shapes_answers=True
+    )
+    reranker_enabled: bool = setting(
+        True, "Pipeline", "Let a local cross-encoder settle close rankings.", shapes_answers=True
+    )
+    page_index_enabled: bool = setting(
+        True, "Pipeline", "Add the sections around a strong hit to the evidence.", shapes_answers=True
+    )
+    critic_enabled: bool = setting(
+        True, "Pipeline", "Have a model judge each draft before it is sent.", shapes_answers=True
+    )
+    run_timeout_seconds: Seconds = setting(
+        120.0, "Pipeline", "A whole run's deadline: time for three drafts and their critiques."
+    )
+
+    semantic_cache_enabled: bool = setting(True, "Cache", "Serve a stored answer to a repeated question.")
+    semantic_cache_threshold: Share = setting(
+        0.8, "Cache", "The least cosine similarity at which two questions' wording is then compared."
+    )
+    cache_ttl_hours: Annotated[int, Meta(ge=1, le=87_600)] = setting(
+        168, "Cache", "How long an entry lasts. Edits to the site retire it sooner."
+    )
+    cache_max_entries: Count = setting(100_000, "Cache", "Past this many entries, the oldest are evicted.")
+
+    context_window_tokens: Annotated[int, Meta(ge=256, le=10_000_000)] = setting(
+        8192, "Threads", "The context that a thread may fill. Small local models have this much."
+    )
+    checkpoint_threshold_ratio: Share = setting(
+        0.7, "Threads", "The share of that context at which history is folded into a checkpoint."
+    )
+
+    visitor_daily_limit: Count = setting(50, "Limits", "Questions for one visitor in a UTC day.")
+    daily_token_budget: Count = setting(
+        5_000_000,
+        "Limits",
+        "Model tokens for the whole site in a UTC day, about 1,500 answers. Past it, answers are quotes."
+        " 0 lifts the cap.",
+    )
+
+    shadow_mode_enabled: bool = setting(False, "Shadow runs", "Also answer with the baseline, afterwards.")
+    shadow_sample_rate: Share = setting(1.0, "Shadow runs", "The share of runs that get a shadow run.")
+    shadow_daily_limit: Count = setting(200, "Shadow runs", "Shadow runs in a UTC day, to cap their cost.")
+
+    langfuse_export_prompts: bool = setting(False, "Records", "Send prompts and drafts to Langfuse too.")
+    recording_retention_days: Days = setting(
+        30, "Records", "How long a run can be replayed. Recordings are most of the database."
+    )
+    log_retention_days: Days = setting(
+        365, "Records", "How long chat logs, and what hangs on them, are kept."
+    )
+
+    def model_for(self, stage: str) -> str:
+        return getattr(self, f"{stage}_model", "") or self.model
+
+    def answer_shaping(self) -> dict[str, Any]:
+        fields = dataclasses.fields(self)
+        return {field.name: getattr(self, field.name) for field in fields if field.metadata["shapes_answers"]}

@@ -1,0 +1,161 @@
+"""A run as values: what goes in, what happens on the way, and what comes out."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Generic, Literal, TypeVar
+
+from chat.corpus.queries import (
+    CatalogueRequest,
+    CatalogueResult,
+    Hit,
+    PageRef,
+    QuoteRequest,
+    QuoteResult,
+    SearchRequest,
+    SearchResult,
+)
+from chat.pipeline.config import RagConfig
+from chat.providers.messages import ModelReply, ModelRequest, Usage
+
+Request = TypeVar("Request")
+Reply = TypeVar("Reply")
+
+STAGES = ("Planner", "Research", "Writer", "Validation", "Critic")
+RECORDING_VERSION = 1
+
+
+class Outcome(StrEnum):
+    ANSWERED = "answered"
+    QUOTED = "quoted"
+    DECLINED = "declined"
+    DEGRADED = "degraded"
+
+
+@dataclass(frozen=True, slots=True)
+class PastTurn:
+    trace_id: str
+    question: str
+    standalone_question: str
+    answer: str
+    gaps: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """A thread as one run saw it: the latest checkpoint, then the turns that it does not cover."""
+
+    checkpoint_id: str | None = None
+    summary: tuple[str, ...] = ()
+    """From the checkpoint: earlier questions, oldest first."""
+    turns: tuple[PastTurn, ...] = ()
+    """The checkpoint's own last turn, if there is one, comes first."""
+
+
+@dataclass(frozen=True, slots=True)
+class RunInput:
+    question: str
+    config: RagConfig
+    history: History = History()
+
+
+@dataclass(frozen=True, slots=True)
+class Critique:
+    confidence: float
+    answer_relevance: float
+    intent_alignment: float
+    drift_detected: bool
+    ungrounded_claims: tuple[str, ...]
+    gaps: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    text: str
+    problems: tuple[str, ...] = ()
+    """Why it was rejected; empty if it was accepted."""
+    rejected_by: Literal["", "Validation", "Critic"] = ""
+    critique: Critique | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class RunResult:
+    answer: str
+    outcome: Outcome
+    standalone_question: str
+    sources: tuple[PageRef, ...] = ()
+    related: tuple[PageRef, ...] = ()
+    evidence: tuple[Hit, ...] = ()
+    critique: Critique | None = None
+    """Of the answer that was sent. None where nothing judged it."""
+
+    @property
+    def confidence(self) -> float | None:
+        return self.critique.confidence if self.critique else None
+
+    @property
+    def gaps(self) -> tuple[str, ...]:
+        return self.critique.gaps if self.critique else ()
+
+
+Detail = str | int | float | bool | None
+
+
+@dataclass(frozen=True, slots=True)
+class StepReport:
+    name: str
+    start_ms: float
+    """Since the run began."""
+    duration_ms: float
+    status: Literal["completed", "failed", "cancelled"] = "completed"
+    mapping: Literal["mapped", "fallback", "unobserved"] = "mapped"
+    """`mapped` was named and timed; `fallback` was matched by order or timed by inference."""
+    details: dict[str, Detail] = field(default_factory=dict)
+    """Counts and flags that a visitor may see."""
+    error: str = ""
+    """For staff only."""
+
+
+@dataclass(frozen=True, slots=True)
+class Call(Generic[Request, Reply]):
+    """One use of a port. It has neither reply nor error if the run ended first."""
+
+    request: Request
+    start_ms: float
+    duration_ms: float = 0
+    reply: Reply | None = None
+    error: str = ""
+
+
+@dataclass(slots=True)
+class Run:
+    """Everything about one run, filled in as it goes. Stored as JSON, it is the run's recording."""
+
+    input: RunInput
+    index_version: int
+    version: int = RECORDING_VERSION
+    steps: list[StepReport] = field(default_factory=list)
+    model_calls: list[Call[ModelRequest, ModelReply]] = field(default_factory=list)
+    searches: list[Call[SearchRequest, SearchResult]] = field(default_factory=list)
+    catalogues: list[Call[CatalogueRequest, CatalogueResult]] = field(default_factory=list)
+    quotations: list[Call[QuoteRequest, QuoteResult]] = field(default_factory=list)
+    drafts: list[Draft] = field(default_factory=list)
+    result: RunResult | None = None
+    """None if the run failed or was abandoned."""
+    duration_ms: float = 0
+    timed_out: bool = False
+
+    @property
+    def usage(self) -> Usage:
+        usages = [call.reply.usage for call in self.model_calls if call.reply]
+        return Usage(sum(usage.input for usage in usages), sum(usage.output for usage in usages))
+
+    @property
+    def failures(self) -> list[str]:
+        """What failed in the ports on the way, whether or not the run got round it."""
+        failed = [f"{c.request.stage} ({c.request.model}): {c.error}" for c in self.model_calls if c.error]
+        replies = [
+            *(call.reply for call in self.searches),
+            *(call.reply for call in self.catalogues),
+            *(call.reply for call in self.quotations),
+        ]
+        return failed + [failure for reply in replies if reply for failure in reply.failures]

@@ -1,0 +1,5 @@
+"""The one way in which a provider fails."""
+
+
+class ProviderError(Exception):
+    """A model could not give a reply. The text is for staff, and never holds a key."""

@@ -1,0 +1,1 @@
+"""Comparing configurations: shadow runs, datasets, scoring and verdicts."""
