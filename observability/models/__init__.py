@@ -1,0 +1,3 @@
+from observability.models.feedback import Feedback
+
+__all__ = ["Feedback"]
