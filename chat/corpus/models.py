@@ -2,6 +2,7 @@
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from pgvector.django import HalfVectorField
 
 
 class Source(models.Model):
@@ -44,6 +45,8 @@ class Page(models.Model):
 
 
 class Passage(models.Model):
+    """A chunk of a page. The page's description and summary, if it has them, are its first passage."""
+
     page = models.ForeignKey(Page, models.CASCADE, related_name="passages")
     position = models.PositiveIntegerField()
     headings = ArrayField(models.TextField(), default=list, blank=True)
@@ -58,11 +61,57 @@ class Passage(models.Model):
         return f"{self.page_id}:{self.position}"
 
 
+class Postings(models.Model):
+    """The keyword index of one range of passages, for the terms that hash to one bucket."""
+
+    pk = models.CompositePrimaryKey("bucket", "shard")
+    bucket = models.SmallIntegerField()
+    shard = models.IntegerField()
+    data = models.BinaryField()
+    """A packed array: see `chat.corpus.postings`."""
+
+    class Meta:
+        db_table = "postings"
+        verbose_name_plural = "postings"
+
+    def __str__(self) -> str:
+        return f"{self.bucket}/{self.shard}"
+
+
+class VectorSet(models.Model):
+    """One embedding model's vectors. There are two sets only while the model is being changed."""
+
+    model = models.TextField(unique=True)
+    local = models.BooleanField()
+    dimensions = models.PositiveIntegerField()
+
+    class Meta:
+        db_table = "vector_sets"
+
+    def __str__(self) -> str:
+        return self.model
+
+
+class Vector(models.Model):
+    pk = models.CompositePrimaryKey("passage", "vector_set")
+    passage = models.ForeignKey(Passage, models.CASCADE, related_name="vectors", db_index=False)
+    vector_set = models.ForeignKey(VectorSet, models.CASCADE, related_name="vectors", db_index=False)
+    embedding = HalfVectorField()
+
+    class Meta:
+        db_table = "vectors"
+
+    def __str__(self) -> str:
+        return f"{self.passage_id} in {self.vector_set_id}"
+
+
 class IndexState(models.Model):
     """The one row that describes the index as a whole. It is absent until the first write."""
 
     version = models.BigIntegerField(default=0)
     """Moves, in the same transaction, with every write that could change a search's result."""
+    passages = models.JSONField(default=dict)
+    """How many there are in each language."""
 
     class Meta:
         db_table = "index_state"

@@ -1,0 +1,73 @@
+"""The keyword index: BM25 weights packed into Postgres rows, so that no process holds or rebuilds it.
+
+A row holds the terms of one hash bucket for one range of passage ids. A search reads a row for each term
+and range; a write touches only the ranges of the passages that changed.
+"""
+
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+
+import numpy as np
+import psycopg
+from django.db import connection
+from numpy.typing import NDArray
+
+POSTING = np.dtype([("term", "<u4"), ("passage", "<u4"), ("weight", "<f2")])
+Postings = NDArray[np.void]
+
+BUCKETS = 2048
+SHARD_SIZE = 8192
+K1, B = 0.9, 0.4
+# A constant, not the site's average, so that a weight never changes once it is written.
+USUAL_BYTES = 700
+
+
+def code(term: str) -> int:
+    return zlib.crc32(term.encode())
+
+
+def weigh(passage: int, terms: Iterable[str], size: int, prior: float = 1.0) -> Postings:
+    """A passage's postings. A term that appears once in a passage of the usual `size` in bytes weighs 1."""
+    counts = Counter(terms)
+    frequency = np.fromiter(counts.values(), np.float32, len(counts))
+    postings = np.empty(len(counts), POSTING)
+    postings["term"] = np.fromiter(map(zlib.crc32, map(str.encode, counts)), np.uint32, len(counts))
+    postings["passage"] = passage
+    postings["weight"] = prior * frequency * (K1 + 1) / (frequency + K1 * (1 - B + B * size / USUAL_BYTES))
+    return postings
+
+
+def replace(removed: Collection[int], added: Sequence[Postings]) -> None:
+    """Drop some passages' postings and add others. The caller holds the index's lock."""
+    shards: defaultdict[int, list[Postings]] = defaultdict(list, {at // SHARD_SIZE: [] for at in removed})
+    for postings in filter(len, added):
+        shards[int(postings["passage"][0]) // SHARD_SIZE].append(postings)
+    for shard, new in shards.items():
+        _rewrite(shard, list(removed), unpack(postings.tobytes() for postings in new))
+
+
+def _rewrite(shard: int, removed: list[int], new: Postings) -> None:
+    connection.ensure_connection()
+    # Django's own cursor would send and fetch these megabytes as hexadecimal text.
+    with psycopg.Cursor(connection.connection) as cursor:
+        cursor.execute("SELECT data FROM postings WHERE shard = %s", [shard], binary=True)
+        old = unpack(data for (data,) in cursor)
+        gone = np.isin(old["passage"], removed)
+        touched = np.unique(np.concatenate([old["term"][gone], new["term"]]) % BUCKETS)
+        postings = np.concatenate([old[~gone], new])
+        buckets = (postings["term"] % BUCKETS).astype(np.int16)
+        starts = np.bincount(buckets, minlength=BUCKETS).cumsum()[:-1]
+        rows = np.split(postings[np.argsort(buckets, kind="stable")], starts)
+        cursor.execute(
+            "DELETE FROM postings WHERE shard = %s AND bucket = ANY(%s)", [shard, touched.tolist()]
+        )
+        with cursor.copy("COPY postings (bucket, shard, data) FROM STDIN (FORMAT BINARY)") as copy:
+            copy.set_types(["int2", "int4", "bytea"])
+            for bucket in touched.tolist():
+                if len(rows[bucket]):
+                    copy.write_row((bucket, shard, rows[bucket].tobytes()))
+
+
+def unpack(rows: Iterable[bytes]) -> Postings:
+    return np.frombuffer(b"".join(rows), POSTING)

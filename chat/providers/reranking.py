@@ -1,0 +1,20 @@
+"""The cross-encoder, which reads a question and a text together."""
+
+from collections.abc import Sequence
+
+from chat.providers import local
+
+MODEL = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+# A job takes up to half a second. Past this many, a ranking without the reranker beats the wait.
+MAX_JOBS = 8
+QUESTION_CHARACTERS = 300
+
+
+async def warm_up() -> None:
+    await local.model(MODEL, MAX_JOBS).loaded()
+
+
+async def rerank(question: str, texts: Sequence[str]) -> list[float]:
+    """A logit for each text: above zero, it more likely answers than not. Raises `ProviderError`."""
+    asked = question[:QUESTION_CHARACTERS]
+    return await local.model(MODEL, MAX_JOBS).run(lambda model: [model.score(asked, text) for text in texts])
