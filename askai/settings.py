@@ -4,14 +4,17 @@ from pathlib import Path
 
 import django_stubs_ext
 import environ
-import platformdirs
+
+from askai import home
+from askai.embedded.postgres import Postgres
+from askai.embedded.redis import Redis
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
 
-ASKAI_HOME = Path(env.str("ASKAI_HOME", "") or platformdirs.user_data_dir("askai")).expanduser().resolve()
-ASKAI_PUBLIC_URL: str = env.str("ASKAI_PUBLIC_URL", "").rstrip("/")
+ASKAI_HOME = home.folder()
+ASKAI_PUBLIC_URL: str = env.str("ASKAI_PUBLIC_URL", "").rstrip("/") or home.bound_url()
 ASKAI_ALLOWED_ORIGINS: list[str] = env.list("ASKAI_ALLOWED_ORIGINS", default=[])
 ASKAI_TRUSTED_PROXIES: list[str] = env.list("ASKAI_TRUSTED_PROXIES", default=[])
 ASKAI_CLIENT_IP_HEADER: str = env.str("ASKAI_CLIENT_IP_HEADER", "") or "X-Forwarded-For"
@@ -28,10 +31,14 @@ LANGFUSE_BASE_URL: str = env.str("LANGFUSE_BASE_URL", "")
 LANGFUSE_PUBLIC_KEY: str = env.str("LANGFUSE_PUBLIC_KEY", "")
 LANGFUSE_SECRET_KEY: str = env.str("LANGFUSE_SECRET_KEY", "")
 
-SECRET_KEY = env.str("ASKAI_SECRET_KEY", "to-be-generated")
+SECRET_KEY = env.str("ASKAI_SECRET_KEY", "") or home.secret_key()
 DEBUG = False
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
-DATABASES = {"default": env.db("DATABASE_URL", "postgres://askai@127.0.0.1:55432/postgres")}
+
+ASKAI_EMBEDDED_POSTGRES = not env.str("DATABASE_URL", "")
+ASKAI_EMBEDDED_REDIS = not env.str("REDIS_URL", "")
+DATABASES = {"default": Postgres(ASKAI_HOME).django_settings() if ASKAI_EMBEDDED_POSTGRES else env.db()}
+REDIS_URL: str = env.str("REDIS_URL", "") or Redis(ASKAI_HOME).url()
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [

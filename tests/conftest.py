@@ -3,6 +3,8 @@ import pytest
 from chat.runtime import db, loop
 from tests.support.model_server import ModelServer
 
+pytest_plugins = ["tests.support.database"]
+
 
 @pytest.fixture(scope="session")
 def django_db_setup(django_db_setup):

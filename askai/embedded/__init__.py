@@ -1,0 +1,1 @@
+"""Postgres and Redis for owners who bring neither, running only while a command needs them."""
