@@ -1,0 +1,75 @@
+// Talking to the server.
+
+import { options } from "./options.js";
+
+// The server sends heartbeats between steps, so this much silence means that the connection is dead.
+const SILENCE_MS = 60_000;
+
+/** `code` is a key of `say.errors`, or one of the server's own. */
+export class Failure extends Error {
+  constructor(code, { detail = "", retryAt = 0, cause } = {}) {
+    super(code, { cause });
+    Object.assign(this, { code, detail, retryAt });
+  }
+}
+
+async function refusal(response) {
+  const isJson = response.headers.get("Content-Type")?.includes("json");
+  // A proxy in front of a stopped server answers with a page of its own.
+  const { error, message } = isJson ? await response.json() : { error: "unavailable" };
+  const wait = Number(response.headers.get("Retry-After"));
+  return new Failure(error, {
+    detail: error === "invalid_request" ? message : "",
+    retryAt: error === "rate_limit" && wait ? Date.now() + wait * 1000 : 0,
+  });
+}
+
+async function post(path, body, signal) {
+  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(new URL(path, options.server), { ...request, signal }).catch((cause) => {
+    throw new Failure("unreachable", { cause });
+  });
+  if (!response.ok) throw await refusal(response);
+  return response;
+}
+
+async function* events(response, onBytes) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let read = await reader.read(); !read.done; read = await reader.read()) {
+    onBytes();
+    const blocks = (rest + read.value).split("\n\n");
+    rest = blocks.pop();
+    for (const block of blocks) {
+      const [, name, data] = block.match(/(?:^|\n)event: ([^\n]*)\ndata: ([^\n]*)/) ?? [];
+      if (name) yield [name, JSON.parse(data)];
+    }
+  }
+}
+
+/** Yields `[name, data]`: `start`, then each event up to `done` or `error`. Throws a `Failure` otherwise. */
+export async function* askServer(message, threadId, controller) {
+  let watchdog;
+  const stayAlive = () => {
+    clearTimeout(watchdog);
+    watchdog = setTimeout(() => controller.abort(), SILENCE_MS);
+  };
+  try {
+    stayAlive();
+    const response = await post("api/chat", { message, thread_id: threadId || undefined }, controller.signal);
+    yield ["start", { trace_id: response.headers.get("X-Trace-Id") }];
+    for await (const event of events(response, stayAlive)) {
+      yield event;
+      if (["done", "error"].includes(event[0])) return;
+    }
+    throw new Failure("cut");
+  } catch (cause) {
+    throw cause instanceof Failure ? cause : new Failure("cut", { cause });
+  } finally {
+    clearTimeout(watchdog);
+  }
+}
+
+export function postFeedback(traceId, rating, note) {
+  return post("api/feedback", { trace_id: traceId, rating, note }, AbortSignal.timeout(SILENCE_MS));
+}

@@ -1,0 +1,55 @@
+"""`/widget.js`, and the chat page that embeds it."""
+
+import functools
+import hashlib
+
+from django.db.models import F
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import cache_control
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import etag, require_safe
+from django.views.decorators.vary import vary_on_headers
+
+from chat.corpus.language import ENGLISH, TRADITIONAL
+from chat.models import Page
+from chat.widget import bundle
+
+SUGGESTIONS = 3
+PAGE_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
+    " base-uri 'none'; form-action 'none'"
+)
+# For host pages that are cross-origin isolated, or that check the script's integrity.
+ANY_SITE = {"Cross-Origin-Resource-Policy": "cross-origin", "Access-Control-Allow-Origin": "*"}
+
+
+@functools.cache
+def _script() -> bytes:
+    return bundle.build().encode()
+
+
+@require_safe
+@cache_control(public=True, max_age=600)  # An upgrade reaches every visitor within ten minutes.
+@gzip_page
+@etag(lambda request: hashlib.sha256(_script()).hexdigest()[:32])
+def script(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(_script(), content_type="text/javascript; charset=utf-8", headers=ANY_SITE)
+
+
+def _suggestions(language: str) -> str:
+    """The titles of the newest pages, in the form of `data-suggestions`."""
+    pages = Page.objects.filter(language=language).order_by(F("published_at").desc(nulls_last=True), "id")
+    titles = pages.exclude(title__contains="|").values_list("title", flat=True)
+    return "|".join(titles[:SUGGESTIONS])
+
+
+@require_safe
+@vary_on_headers("Accept-Language")
+def chat_page(request: HttpRequest) -> HttpResponse:
+    language = TRADITIONAL if request.headers.get("Accept-Language", "").startswith("zh") else ENGLISH
+    response = render(
+        request, "chat/page.html", {"language": language, "suggestions": _suggestions(language)}
+    )
+    response["Content-Security-Policy"] = PAGE_POLICY
+    return response
