@@ -14,15 +14,23 @@ from numpy.typing import NDArray
 Weights = dict[str, NDArray[np.float32]]
 
 CHECKPOINT = "model.safetensors"
-SETTINGS = ("config.json", "tokenizer.json", "1_Pooling/config.json", "sentence_bert_config.json")
+SETTINGS = (
+    "config.json",
+    "tokenizer.json",
+    "sentencepiece.bpe.model",
+    "1_Pooling/config.json",
+    "sentence_bert_config.json",
+)
 FAMILIES = ("bert", "xlm-roberta")
+LAYOUT = 1
+"""Raise it when a converted folder must hold something else, and models are converted again."""
 
 
 def converted(name: str) -> Path:
     """The folder that holds a hub model or a model folder, ready to run. Downloads it the first time."""
     source = Path(name).expanduser()
     key = f"{source.resolve()}@{(source / CHECKPOINT).stat().st_mtime_ns}" if source.is_dir() else name
-    digest = hashlib.sha256(key.encode()).hexdigest()[:12]
+    digest = hashlib.sha256(f"{LAYOUT}:{key}".encode()).hexdigest()[:12]
     folder = platformdirs.user_cache_path("askai") / "models" / f"{source.name}-{digest}"
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)

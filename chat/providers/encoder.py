@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chat.providers.conversion import converted
+from chat.providers.tokens import tokeniser
 
 Floats = NDArray[np.float32]
 
@@ -19,7 +20,6 @@ class Encoder:
     def __init__(self, name: str, *, lanes: int = 1) -> None:
         """`lanes` is how many threads can use it at once."""
         import ctranslate2
-        from tokenizers import Tokenizer, Truncation
 
         folder = converted(name)
 
@@ -27,18 +27,15 @@ class Encoder:
             path = folder / "source" / file
             return json.loads(path.read_bytes()).get(key, default) if path.exists() else default
 
-        tokenizer = Tokenizer.from_file(folder / "source/tokenizer.json")
-        tokenizer.padding = None
         trained_on = setting("sentence_bert_config.json", "max_seq_length", MAX_TOKENS)
-        tokenizer.truncation = Truncation(max_length=min(trained_on, MAX_TOKENS))
-        self._tokenizer = tokenizer.compile()
+        self._tokenise = tokeniser(folder / "source", min(trained_on, MAX_TOKENS))
         self._pools_first = setting("1_Pooling/config.json", "pooling_mode_cls_token", False)
         with np.load(folder / "head.npz") as head:
             self._head = dict(head)
         self._model = ctranslate2.Encoder(str(folder), inter_threads=lanes, intra_threads=1)
 
-    def _states(self, text: str | tuple[str, str]) -> Floats:
-        output = self._model.forward_batch([self._tokenizer.encode(text).ids])
+    def _states(self, *texts: str) -> Floats:
+        output = self._model.forward_batch([self._tokenise(texts)])
         states: Floats = np.array(output.last_hidden_state)[0]
         return states
 
@@ -50,5 +47,5 @@ class Encoder:
     def score(self, question: str, text: str) -> float:
         """A cross-encoder's logit for `text` answering `question`."""
         head = self._head
-        pooled = np.tanh(head["dense.weight"] @ self._states((question, text))[0] + head["dense.bias"])
+        pooled = np.tanh(head["dense.weight"] @ self._states(question, text)[0] + head["dense.bias"])
         return float((head["out_proj.weight"] @ pooled + head["out_proj.bias"])[0])
