@@ -1,7 +1,7 @@
 """The Celery app, and the schedule on which it sweeps.
 
-Later work is a row in Postgres, so nothing calls `.delay()`: a task that beat sends looks for its rows. A lost
-message therefore loses nothing. Tasks name their queue: `@shared_task(queue="export")`.
+Later work is a row in Postgres, so nothing calls `.delay()`: beat sends a task, which looks for its rows.
+A lost message therefore loses nothing. Tasks name their queue: `@shared_task(queue="export")`.
 """
 
 import os
@@ -17,6 +17,7 @@ SLOW_QUEUES = ("index", "shadow")
 
 # Task name: seconds between runs.
 SWEEPS: dict[str, float] = {
+    "chat.tasks.sweep_turns": 15,
     "askai.tasks.clear_expired_logins": 3600,
 }
 

@@ -3,7 +3,7 @@ import pytest
 from chat.runtime import db, loop
 from tests.support.model_server import ModelServer
 
-pytest_plugins = ["tests.support.database"]
+pytest_plugins = ["tests.support.chat", "tests.support.database", "tests.support.web"]
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,77 @@
+"""Daphne on a loop and a socket that it is given."""
+
+import asyncio
+import contextvars
+import functools
+import logging
+import socket
+from typing import Any
+
+from daphne import server as daphne
+from twisted.logger import STDLibLogObserver, globalLogBeginner
+
+from askai.web.protocol import Channel, Factory, Request
+
+logger = logging.getLogger(__name__)
+
+CANCEL_SECONDS = 5  # For a cancelled turn to record that it was interrupted.
+
+
+class Server(daphne.Server):
+    """Each request is settled as its task ends. Daphne itself polls them all, and one error stops its poll."""
+
+    def __init__(self, application: Any, listener: socket.socket) -> None:
+        super().__init__(application, endpoints=["inherited"], request_buffer_size=2**16, server_name="")
+        self.channels: set[Channel] = set()
+        self.tasks: set[asyncio.Task[None]] = set()
+        globalLogBeginner.beginLoggingTo([STDLibLogObserver()], redirectStandardIO=False, discardBuffer=True)
+        listener.setblocking(False)
+        self.port = daphne.reactor.adoptStreamPort(listener.fileno(), listener.family, Factory(self))
+        listener.close()
+
+    def protocol_connected(self, protocol: Request) -> None:
+        pass
+
+    def protocol_disconnected(self, protocol: Request) -> None:
+        pass
+
+    def create_application(self, protocol: Request, scope: dict[str, Any]) -> asyncio.Queue[Any]:
+        queue: asyncio.Queue[Any] = asyncio.Queue()
+        scope["asgi"] = {"version": "3.0"}
+        work = self.application(scope, queue.get, functools.partial(self.handle_reply, protocol))
+        # A fresh context: a connection's next request can begin inside the task that finished its last.
+        task = asyncio.create_task(work, context=contextvars.Context())
+        task.add_done_callback(functools.partial(self._settle, protocol))
+        self.tasks.add(task)
+        return queue
+
+    async def handle_reply(self, protocol: Request, message: dict[str, Any]) -> None:
+        protocol.handle_reply(message)
+
+    def _settle(self, request: Request, task: asyncio.Task[None]) -> None:
+        self.tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            logger.error("A request failed outside Django", exc_info=error)
+        if request.finished or request.channel is None:
+            return
+        if request._response_started:
+            request.channel.loseConnection()  # With no last chunk, the client can tell that it was cut short.
+        else:
+            request.basic_error(500, b"Internal Server Error", "The server could not answer.")
+
+    async def drain(self, seconds: float) -> None:
+        """Take no more requests, and give those under way this long to finish before cancelling them."""
+        self.port.stopListening()
+        if not await self._quiet_within(seconds):
+            for task in self.tasks:
+                task.cancel()
+            await self._quiet_within(CANCEL_SECONDS)
+
+    async def _quiet_within(self, seconds: float) -> bool:
+        for _ in range(int(seconds / 0.02) + 1):
+            for channel in list(self.channels):
+                channel.close_when_idle()
+            await asyncio.sleep(0.02)
+            if not self.tasks and not self.channels:
+                return True
+        return False

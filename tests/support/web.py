@@ -1,0 +1,34 @@
+"""The real web server, on this process's loop so that a test's `settings` apply to it."""
+
+import asyncio
+import socket
+
+import pytest
+
+from askai import web
+from chat.runtime import loop
+
+
+@pytest.fixture(scope="session")
+def _daphne(django_db_setup):
+    listener = socket.create_server(("127.0.0.1", 0))
+    url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    daphne = loop.wait(web.start(listener))
+    yield daphne, url
+    loop.wait(daphne.drain(0))
+
+
+@pytest.fixture
+def server(_daphne, transactional_db, settings):
+    """The server's base URL."""
+    daphne, settings.ASKAI_PUBLIC_URL = _daphne
+    yield settings.ASKAI_PUBLIC_URL
+    loop.wait(_end_requests(daphne))
+
+
+async def _end_requests(daphne):
+    """A request that outlived its test would write into the next one's tables."""
+    for channel in list(daphne.channels):
+        channel.transport.abortConnection()
+    if daphne.tasks:
+        await asyncio.wait(daphne.tasks, timeout=10)
