@@ -1,1 +1,5 @@
 """Admin pages for settings, content and the cache."""
+
+from chat.admin import cache, settings
+
+__all__ = ["cache", "settings"]

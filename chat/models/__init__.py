@@ -1,4 +1,5 @@
-from chat.corpus.models import Page, Passage, Source
+from chat.corpus.models import Page, Passage
+from chat.corpus.sources import Omission, Source
 from chat.models.cache import CacheEntry
 from chat.models.settings import Counter, ProviderKey, RagSettings
 from chat.models.threads import Checkpoint, Thread
@@ -9,6 +10,7 @@ __all__ = [
     "ChatLog",
     "Checkpoint",
     "Counter",
+    "Omission",
     "Page",
     "Passage",
     "ProviderKey",

@@ -12,9 +12,9 @@ from chat.models.turns import ChatLog
 class CacheEntry(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     key = models.UUIDField(unique=True)
-    """A hash of the question and the recipe: finds an exact repeat."""
-    recipe = models.UUIDField()
-    """A hash of all that shapes an answer, the site aside: models, prompts, settings, language."""
+    """A hash of the question and of what shaped the answer: models, prompts, settings, language."""
+    signature = models.UUIDField(db_index=True)
+    """Like `key`, but shared by all the wordings that could mean the same."""
     question = models.TextField()
     vector = HalfVectorField(null=True, blank=True)
     turn = models.ForeignKey(ChatLog, models.CASCADE, related_name="cache_entries")
@@ -28,7 +28,6 @@ class CacheEntry(models.Model):
     index_version = models.BigIntegerField()
     """The latest version of the index on which the basis is known to hold."""
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
-    expires_at = models.DateTimeField()
 
     class Meta:
         db_table = "cache_entries"

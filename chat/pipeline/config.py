@@ -2,7 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar, cast
+from typing import Annotated, Any, TypeVar
 
 from msgspec import Meta
 
@@ -16,7 +16,7 @@ Seconds = Annotated[float, Meta(gt=0, le=600)]
 def setting(default: T, group: str, about: str, *, shapes_answers: bool = False) -> T:
     """Declare a setting. Changing one that shapes answers retires the cached ones."""
     metadata = {"group": group, "about": about, "shapes_answers": shapes_answers}
-    return cast(T, dataclasses.field(default=default, metadata=metadata))
+    return dataclasses.field(default=default, metadata=metadata)
 
 
 def _stage_model(stage: str) -> str:

@@ -106,11 +106,11 @@ class StepReport:
     start_ms: float
     """Since the run began."""
     duration_ms: float
-    status: Literal["completed", "failed", "cancelled"] = "completed"
+    status: Literal["completed", "failed", "cancelled", "unknown"] = "completed"
     mapping: Literal["mapped", "fallback", "unobserved"] = "mapped"
     """`mapped` was named and timed; `fallback` was matched by order or timed by inference."""
     details: dict[str, Detail] = field(default_factory=dict)
-    """Counts and flags that a visitor may see."""
+    """Counts and flags are streamed to the visitor. Text is not."""
     error: str = ""
     """For staff only."""
 
@@ -142,7 +142,6 @@ class Run:
     result: RunResult | None = None
     """None if the run failed or was abandoned."""
     duration_ms: float = 0
-    timed_out: bool = False
 
     @property
     def usage(self) -> Usage:

@@ -21,6 +21,10 @@ class StatusError(ProviderError):
         self.status = status
 
 
+class DroppedError(ProviderError):
+    """The connection was refused, or ended before the reply did."""
+
+
 def _session() -> aiohttp.ClientSession:
     running = asyncio.get_running_loop()
     if running not in _sessions:
@@ -51,7 +55,7 @@ async def post_json(
     except TimeoutError:
         raise ProviderError(f"no reply within {seconds:g} s") from None
     except (aiohttp.ClientError, ValueError) as error:
-        raise ProviderError(masked(f"{type(error).__name__}: {error}")) from None
+        raise DroppedError(masked(f"{type(error).__name__}: {error}")) from None
     if response.status != 200:
         raise StatusError(response.status, masked(payload.decode(errors="replace")))
     try:

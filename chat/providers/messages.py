@@ -1,6 +1,7 @@
 """What is sent to a chat model and what comes back, whoever provides it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,7 +16,8 @@ class ModelRequest:
     model: str
     system: str
     prompt: str
-    wants_json: bool = False
+    schema: dict[str, Any] | None = None
+    """The JSON schema of the reply, where it should be JSON."""
 
 
 @dataclass(frozen=True, slots=True)

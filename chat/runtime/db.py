@@ -22,7 +22,7 @@ Connection = psycopg.AsyncConnection[tuple[Any, ...]]
 Params = Sequence[Any] | Mapping[str, Any]
 
 POOL_SIZE = 6
-TIMEOUT_SECONDS = 10
+TIMEOUT_SECONDS = 5
 Unavailable = psycopg.OperationalError
 
 _pools: dict[asyncio.AbstractEventLoop, AsyncConnectionPool[Connection]] = {}
@@ -61,12 +61,18 @@ async def close() -> None:
 async def fetch(sql: str, params: Params = ()) -> list[tuple[Any, ...]]:
     """Run one statement, which is its own transaction, and return its rows. Raises `Unavailable`."""
     pool = await _pool()
-    connection = await pool.getconn()
-    try:
-        cursor = await connection.execute(sql, params, binary=True)
-        return await cursor.fetchall() if cursor.rownumber is not None else []
-    finally:
-        await pool.putconn(connection)
+    spare_attempts = POOL_SIZE  # After a restart of Postgres, every pooled connection fails once.
+    while True:
+        connection = await pool.getconn()
+        try:
+            cursor = await connection.execute(sql, params, binary=True)
+            return await cursor.fetchall() if cursor.rownumber is not None else []
+        except Unavailable:
+            if not (connection.broken and spare_attempts):
+                raise
+            spare_attempts -= 1
+        finally:
+            await pool.putconn(connection)
 
 
 def to_json(value: object) -> str:
@@ -74,27 +80,30 @@ def to_json(value: object) -> str:
 
 
 @functools.cache
-def _columns(model: type[Model]) -> dict[str, str]:
+def columns(model: type[Model]) -> dict[str, str]:
     """Column to attribute, for each column that Postgres does not fill in itself."""
     fields = model._meta.concrete_fields
     return {str(f.column): f.attname for f in fields if f is not model._meta.auto_field and not f.generated}
+
+
+def values(row: Model) -> dict[str, Any]:
+    return {column: getattr(row, name) for column, name in columns(type(row)).items()}
 
 
 def insert(rows: Iterable[Model], *, only_if: str = "true") -> tuple[list[str], dict[str, str]]:
     """Unsaved model instances as INSERT clauses and their parameters, to go into one statement's WITH."""
     tables: dict[type[Model], list[dict[str, Any]]] = {}
     for row in rows:
-        values = {column: getattr(row, name) for column, name in _columns(type(row)).items()}
-        tables.setdefault(type(row), []).append(values)
+        tables.setdefault(type(row), []).append(values(row))
     clauses = [_insert_clause(model, only_if) for model in tables]
-    return clauses, {model._meta.db_table: to_json(values) for model, values in tables.items()}
+    return clauses, {model._meta.db_table: to_json(records) for model, records in tables.items()}
 
 
 @functools.cache
 def _insert_clause(model: type[Model], only_if: str) -> str:
-    table, columns = model._meta.db_table, ", ".join(f'"{column}"' for column in _columns(model))
+    table, names = model._meta.db_table, ", ".join(f'"{column}"' for column in columns(model))
     return (
-        f"new_{table} AS (INSERT INTO {table} ({columns}) SELECT {columns}"
+        f"new_{table} AS (INSERT INTO {table} ({names}) SELECT {names}"
         f" FROM json_populate_recordset(NULL::{table}, %({table})s::json) WHERE {only_if}"
         " ON CONFLICT DO NOTHING)"
     )

@@ -1,0 +1,45 @@
+import uuid
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError, CommandParser
+
+from chat.corpus import search
+from chat.models import ChatLog
+from chat.providers.errors import ProviderError
+from chat.runtime import loop
+from chat.terminal import inert
+from chat.turn import configuration, lifecycle
+from chat.turn.refusals import RefusalError
+from chat.turn.request import TurnRequest
+
+
+class Command(BaseCommand):
+    help = "Answers one question in the terminal. The turn is logged as admin traffic."
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("question")
+        parser.add_argument("--thread", metavar="ID", help="continue this thread; a visitor's is forked")
+
+    def handle(self, *, question: str, thread: str | None, **options: Any) -> None:
+        try:
+            request = TurnRequest(
+                question, thread or str(uuid.uuid4()), staff="command", scope=ChatLog.Scope.ADMIN
+            )
+            self._load_models()
+            log = loop.wait(lifecycle.ask(request)).log
+        except RefusalError as refusal:
+            raise CommandError(refusal) from None
+        if log.status != ChatLog.Status.COMPLETED:
+            raise CommandError(f"The turn ended as {log.status}: {inert(log.error)} (trace {log.trace_id})")
+        sources = [f"[{number}] {page['title']}: {page['url']}" for number, page in enumerate(log.sources, 1)]
+        self.stdout.write(inert("\n".join([log.answer, "", *sources]).strip()))
+        how = f"{log.outcome}, from the cache" if log.cached else log.outcome
+        self.stdout.write(inert(f"\n{how} · trace {log.trace_id} · thread {request.thread_name}"))
+
+    def _load_models(self) -> None:
+        """A server answers without a model that is still loading. A command can wait for it."""
+        try:
+            loop.wait(search.warm_up(rerank=loop.wait(configuration.current()).reranker_enabled))
+        except ProviderError as error:
+            self.stderr.write(f"Searching without a local model, which failed to load: {error}")

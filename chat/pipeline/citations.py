@@ -1,0 +1,102 @@
+"""Turning a text's `[1]` into links to the evidence, and every other link into text."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from chat.corpus.queries import Hit, PageRef
+from chat.pipeline import markdown
+
+_NUMBERS = r"\d{1,3}(?:\s?[,，、\-–]\s?\d{1,3})*"
+_TARGET = r"\(\s*<?(?P<target>(?:[^\s()<>]|\([^\s()]*\))*)>?(?:\s+[\"'][^\n]{0,300}?[\"'])?\s*\)"
+_CITATION = re.compile(
+    rf"(?!(?<=\w)\[0\])(?:\[\[(?P<doubled>{_NUMBERS})\]\]|[\[【]\^?(?P<single>{_NUMBERS})[\]】])"
+    r"(?:\((?:https?:|/|#)[^\s()]*\))?"
+)
+_DEFINITION = re.compile(r"^ {0,3}\[[^\]\n]+\]:[ \t]*<?(?:\w+:|/)\S*.*$\n?", re.MULTILINE)
+_LINK = re.compile(rf"(?P<image>!?)\[(?P<label>(?:[^\[\]]|\[[^\[\]]{{0,200}}\]){{0,500}})\]{_TARGET}")
+_DANGLING_TARGET = re.compile(rf"\]{_TARGET}")
+# Many Markdown renderers make links of these, unless they are code.
+_BARE_ADDRESS = re.compile(
+    r"<?(?P<address>(?<![a-z])(?:(?:https?|ftp)://|www\.|mailto:)[!#-&*-;=?-Z^_a-z~]*[a-z0-9/#=_-])>?", re.I
+)
+_TAG = re.compile(r"(?<!\\)<(?=[A-Za-z/!?])")
+_HOLD = "\ufffc"
+
+
+def _numbers(marker: re.Match[str]) -> list[int]:
+    numbers: list[int] = []
+    for first, last in re.findall(r"(\d+)(?:\s?[-–]\s?(\d+))?", marker["doubled"] or marker["single"]):
+        numbers += range(int(first), int(last or first) + 1) or [int(first), int(last)]
+    return numbers
+
+
+def cited(draft: str) -> set[int]:
+    prose = _DEFINITION.sub("", markdown.prose(draft))
+    return {number for marker in _CITATION.finditer(prose) for number in _numbers(marker)}
+
+
+def pages_of(hits: Iterable[Hit]) -> tuple[PageRef, ...]:
+    return tuple({hit.page.url: hit.page for hit in hits}.values())
+
+
+def citation(hit: Hit, sources: Sequence[PageRef]) -> str:
+    """A link to the passage, numbered by its page's place among the sources."""
+    number = [page.url for page in sources].index(hit.page.url) + 1
+    return markdown.link(f"[{number}]", hit.url)
+
+
+def _addresses(evidence: Sequence[Hit]) -> set[str]:
+    return {markdown.destination(url) for hit in evidence for url in (hit.url, hit.page.url)}
+
+
+def links_only_to(text: str, evidence: Sequence[Hit]) -> bool:
+    """Whether a Markdown parser finds no HTML, no image and no link that leads anywhere else."""
+    found = markdown.destinations(text)
+    return _addresses(evidence).issuperset(found) if found else True
+
+
+def publish(text: str, evidence: Sequence[Hit], sources: Sequence[PageRef] = ()) -> str:
+    """The text, with no HTML, no image and no link but to the evidence.
+
+    With `sources`, its `[1]` are citations. Without, they are its own words, as in a quote.
+    """
+    text = text.replace(_HOLD, "").replace("\r\n", "\n").replace("\r", "\n")
+    held: list[str] = []
+
+    def hold(link: str) -> str:
+        held.append(link)
+        return f"{_HOLD}{len(held) - 1}{_HOLD}"
+
+    def cite(marker: re.Match[str]) -> str:
+        hits = (evidence[number - 1] for number in _numbers(marker) if 0 < number <= len(evidence))
+        links = (citation(hit, sources) for hit in hits if hit.page in sources)
+        return hold("".join(dict.fromkeys(links)))
+
+    def unlink(link: re.Match[str]) -> str:
+        label = _LINK.sub(r"\g<label>", link["label"])
+        known = markdown.destination(link["target"]) in _addresses(evidence)
+        keep = known and not link["image"] and _HOLD not in label
+        return hold(markdown.link(markdown.escape(label), link["target"])) if keep else label
+
+    def rewrite(prose: str) -> str:
+        prose = _DEFINITION.sub("", prose)
+        if sources:
+            prose = _CITATION.sub(cite, prose)
+        # A target is left dangling where the link's label holds code.
+        prose = _DANGLING_TARGET.sub("]", _LINK.sub(unlink, prose))
+        return _TAG.sub(r"\\<", _BARE_ADDRESS.sub(r"`\g<address>`", prose))
+
+    def release(text: str) -> str:
+        text = re.sub(rf"([!\\])(?={_HOLD}\d)", r"\1 ", text)  # Either would change the link after it.
+        return re.sub(rf"{_HOLD}(\d+){_HOLD}", lambda place: held[int(place[1])], text).strip()
+
+    rewritten = markdown.rewrite_prose(text, rewrite)
+    published = release(rewritten)
+    # The patterns only approximate Markdown, so a parser has the last word.
+    return published if links_only_to(published, evidence) else release(markdown.escape(rewritten))
+
+
+def publish_draft(draft: str, evidence: Sequence[Hit]) -> tuple[str, tuple[PageRef, ...]]:
+    """An accepted draft as the visitor gets it, and the pages that it cites, best first."""
+    sources = pages_of(evidence[number - 1] for number in sorted(cited(draft)))
+    return publish(draft, evidence, sources), sources

@@ -1,0 +1,56 @@
+"""Critic: a model's judgement of a draft against its evidence."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from chat.corpus.queries import Hit
+from chat.pipeline import prompting
+from chat.pipeline.engine import Context
+from chat.pipeline.replies import read_json, schema_of
+from chat.pipeline.research import Findings
+from chat.pipeline.run import Critique
+
+THRESHOLDS = {"confidence": 0.6, "answer_relevance": 0.75, "intent_alignment": 0.75}
+MAX_NOTES, MAX_NOTE_LENGTH = 5, 300
+
+SCHEMA = schema_of(Critique)
+
+
+def prompt(question: str, evidence: Sequence[Hit], draft: str) -> str:
+    return prompting.sections(evidence=prompting.numbered(evidence), question=question, draft=draft)
+
+
+async def judge(run: Context, findings: Findings, draft: str) -> Critique | None:
+    if findings.catalogue:  # The draft only introduces the list, and would seem no answer without it.
+        draft += "\n\n(A list of all the pages in the evidence follows.)"
+    material = prompt(findings.question, findings.evidence, draft)
+    reply = await run.ask("critic", prompting.instructions("critic"), material, SCHEMA)
+    return read(reply.text)
+
+
+def read(text: str) -> Critique | None:
+    """None if the text holds no whole critique with its scores in range."""
+    critique = read_json(text, Critique)
+    if critique is None or not all(0 <= getattr(critique, score) <= 1 for score in THRESHOLDS):
+        return None
+    return replace(critique, ungrounded_claims=_tidy(critique.ungrounded_claims), gaps=_tidy(critique.gaps))
+
+
+def _tidy(notes: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(note.strip()[:MAX_NOTE_LENGTH] for note in notes if note.strip())[:MAX_NOTES]
+
+
+def objections(critique: Critique | None) -> tuple[str, ...]:
+    if critique is None:
+        return ("Its critique could not be read, so it was not accepted.",)
+    found = [
+        f"Its {score.replace('_', ' ')} was judged {getattr(critique, score):g}, below {least:g}."
+        for score, least in THRESHOLDS.items()
+        if getattr(critique, score) < least
+    ]
+    if critique.drift_detected:
+        found.append("It drifts from the question.")
+    found += [f"The evidence does not support: {claim}" for claim in critique.ungrounded_claims]
+    if found and critique.gaps:
+        found.append(f"The evidence does not cover: {'; '.join(critique.gaps)}")
+    return tuple(found)

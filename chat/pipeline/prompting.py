@@ -1,0 +1,45 @@
+"""The instructions in `prompts/`, and how a run's material is laid out for a model."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+from string import Template
+
+from chat.corpus.language import ENGLISH, SIMPLIFIED, TRADITIONAL
+from chat.corpus.queries import Hit
+from chat.pipeline.markdown import without_citations
+from chat.pipeline.run import History
+
+LANGUAGE_NAMES = {ENGLISH: "English", TRADITIONAL: "Traditional Chinese", SIMPLIFIED: "Simplified Chinese"}
+
+_PROMPTS = {
+    path.stem: path.read_text(encoding="utf-8")
+    for path in sorted((Path(__file__).parent / "prompts").glob("*.txt"))
+}
+PROMPTS_HASH = hashlib.sha256(repr(_PROMPTS).encode()).hexdigest()
+
+
+def instructions(name: str, language: str = ENGLISH) -> str:
+    return Template(_PROMPTS[name]).safe_substitute(language=LANGUAGE_NAMES[language])
+
+
+def sections(**named: str) -> str:
+    """Each non-empty text between tags of its name."""
+    return "\n\n".join(f"<{name}>\n{text}\n</{name}>" for name, text in named.items() if text)
+
+
+def numbered(evidence: Sequence[Hit]) -> str:
+    return "\n\n".join(
+        f"[{number}] {' > '.join((hit.page.title, *hit.headings))}\n{hit.text}"
+        for number, hit in enumerate(evidence, 1)
+    )
+
+
+def conversation(history: History) -> str:
+    lines = [f"Asked earlier: {question}" for question in history.summary]
+    for turn in history.turns:
+        # Old citations would clash with the numbers of this run's evidence.
+        lines += [f"Visitor: {turn.question}", f"Assistant: {without_citations(turn.answer)}"]
+        if turn.gaps:
+            lines.append(f"Not covered by the site: {'; '.join(turn.gaps)}")
+    return "\n".join(lines)

@@ -1,0 +1,103 @@
+"""Research: the evidence for a plan."""
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from chat.corpus.queries import (
+    CatalogueRequest,
+    CatalogueResult,
+    Hit,
+    PageRef,
+    SearchRequest,
+    SearchResult,
+)
+from chat.corpus.terms import question_terms, terms
+from chat.pipeline import prompting
+from chat.pipeline.engine import Context
+from chat.pipeline.followups import FollowUp, Kind
+from chat.pipeline.planner import Plan
+from chat.pipeline.replies import read_json, schema_of
+from chat.providers.errors import ProviderError
+
+MAX_REWORDINGS = 3
+MAX_EXPANSION_LENGTH = 600
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    evidence: tuple[Hit, ...]
+    question: str
+    """What the evidence was found for."""
+    related: tuple[PageRef, ...] = ()
+    catalogue: CatalogueResult | None = None
+    failed: tuple[str, ...] = ()
+    """The parts of the search that failed, by name."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Rewordings:
+    queries: tuple[str, ...]
+
+
+_SCHEMA = schema_of(_Rewordings)
+
+
+async def research(run: Context, plan: Plan) -> Findings:
+    if plan.catalogue_topic is not None:
+        listing = await run.index.catalogue(CatalogueRequest(plan.catalogue_topic, plan.language))
+        if listing.pages:
+            evidence = tuple(Hit(page, (), "", page.description, page.hash, 0) for page in listing.pages)
+            return Findings(evidence, plan.question, catalogue=listing, failed=_names(listing.failures))
+    request, failed = await _expanded(run, plan)
+    found = await run.index.search(request)
+    question, evidence = plan.question, found.evidence
+    if plan.follow_up and plan.follow_up.kind is not Kind.MORE:
+        evidence = _on_focus(found, plan.follow_up)
+        if not evidence:  # The old subject has nothing on it, so the subject has changed.
+            question = plan.follow_up.focus
+            found = await run.index.search(replace(request, question=question))
+            evidence = found.evidence
+    return Findings(evidence, question, found.related, failed=(*failed, *_names(found.failures)))
+
+
+def _names(failures: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(failure.partition(":")[0] for failure in failures)
+
+
+def _on_focus(found: SearchResult, follow_up: FollowUp) -> tuple[Hit, ...]:
+    """The evidence that speaks of what the follow-up adds, and not of the old subject alone."""
+    wanted = set(question_terms(follow_up.focus))
+
+    def speaks_of_it(hit: Hit) -> bool:
+        present = wanted.intersection(terms(" ".join((hit.page.title, *hit.headings, hit.text))))
+        return 2 * len(present) > len(wanted)
+
+    evidence = tuple(filter(speaks_of_it, found.evidence))
+    return evidence or (found.evidence if follow_up.kind is Kind.PRONOUN else ())
+
+
+async def _expanded(run: Context, plan: Plan) -> tuple[SearchRequest, list[str]]:
+    """The search, with what HyDE and Multi-Query add to it, and the names of those that failed."""
+    config = run.config
+    request = SearchRequest(plan.question, plan.language, config.reranker_enabled, config.page_index_enabled)
+    enabled = {"hyde": config.hyde_enabled, "multi_query": config.multi_query_enabled}
+    stages = [stage for stage, on in enabled.items() if on and run.has_model(stage)]
+    if not stages:
+        return request, []
+    texts = dict(zip(stages, await asyncio.gather(*(_expand(run, s, plan) for s in stages)), strict=True))
+    request = replace(
+        request, hypothetical="".join(texts.get("hyde") or ()), rewordings=texts.get("multi_query") or ()
+    )
+    return request, [stage for stage, text in texts.items() if text is None]
+
+
+async def _expand(run: Context, stage: str, plan: Plan) -> tuple[str, ...] | None:
+    schema = _SCHEMA if stage == "multi_query" else None
+    try:
+        reply = await run.ask(stage, prompting.instructions(stage), plan.question, schema)
+    except ProviderError:
+        return None
+    parsed = read_json(reply.text, _Rewordings) if schema else _Rewordings((reply.text,))
+    if parsed is None:
+        return None
+    return tuple(text[:MAX_EXPANSION_LENGTH] for text in parsed.queries[:MAX_REWORDINGS] if text.strip())

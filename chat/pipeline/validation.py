@@ -1,0 +1,79 @@
+"""Validation: what can be told about a draft without a model."""
+
+import re
+from collections.abc import Iterator
+
+from chat.corpus import language
+from chat.pipeline import citations, markdown
+from chat.pipeline.engine import Context
+from chat.pipeline.prompting import LANGUAGE_NAMES
+from chat.pipeline.research import Findings
+from chat.pipeline.run import Draft
+
+MAX_LENGTH = 12_000
+
+_NOT_WORDS = re.compile(r"https?://\S+|\[[\d\s,^-]*\]|【\d+】")
+_OPEN_LINK = re.compile(r"\]\([^)\n]*$|\[\d{1,3}\s*$", re.MULTILINE)
+_STRONG = re.compile(r"(?<![\s\\*])\*\*(?!\*)|(?<![\\*])\*\*(?![\s*]|kw)")
+_BREAKS_OFF = re.compile(r"(?:[,，、:：;；(（\[]|\b(?:the|an|and|or|of|to|with|because))$")
+
+
+async def validate(
+    run: Context, text: str, findings: Findings, wanted: str, *, truncated: bool = False
+) -> Draft:
+    async with run.step("Validation") as details:
+        found = problems(text, len(findings.evidence), wanted, truncated=truncated)
+        details["passed"] = not found
+    return Draft(text, found, "Validation" if found else "")
+
+
+def problems(text: str, evidence_count: int, wanted: str, *, truncated: bool = False) -> tuple[str, ...]:
+    """Why a draft cannot be sent, in words that tell its writer what to change."""
+    if len(text) > MAX_LENGTH:
+        return (f"It is longer than {MAX_LENGTH:,} characters.",)
+    prose = markdown.prose(text)
+    words = _NOT_WORDS.sub("", prose)
+    if not any(character.isalnum() for character in _NOT_WORDS.sub("", text)):
+        return ("It is empty.",)
+    cut_off = ["It is cut off before its end."] if truncated or _BREAKS_OFF.search(prose.rstrip()) else []
+    return (
+        *cut_off,
+        *_citation_problems(citations.cited(text), evidence_count),
+        *_markdown_problems(text, prose),
+        *_language_problems(words, wanted),
+    )
+
+
+def _citation_problems(cited: set[int], evidence_count: int) -> Iterator[str]:
+    if not cited:
+        yield "It has no citation. Cite the evidence like this: [1]."
+    if unknown := sorted(number for number in cited if not 0 < number <= evidence_count):
+        listed = ", ".join(f"[{number}]" for number in unknown[:5])
+        yield f"Its citation {listed} is not in the evidence, which runs from [1] to [{evidence_count}]."
+
+
+def _markdown_problems(text: str, prose: str) -> Iterator[str]:
+    for block in markdown.code_blocks(text):
+        start, end = block.map or (0, 0)
+        closed = end - start - len(block.content.removesuffix("\n").split("\n") if block.content else ()) == 2
+        if block.type == "fence" and not closed:
+            yield "Its Markdown is broken: a code fence is never closed."
+    if re.search(r"(?<!\\)`", prose):
+        yield "Its Markdown is broken: a backtick is never closed."
+    if _OPEN_LINK.search(prose):
+        yield "Its Markdown is broken: a link or citation is never closed."
+    if any(len(_STRONG.findall(paragraph)) % 2 for paragraph in prose.replace("***", "**").split("\n\n")):
+        yield "Its Markdown is broken: a ** is never closed."
+
+
+def _language_problems(words: str, wanted: str) -> Iterator[str]:
+    if not any(character.isalpha() for character in words):
+        return
+    written = language.detect(words)
+    if written != language.ENGLISH and wanted != language.ENGLISH:
+        written = language.script(words) or wanted
+    foreign = sum(character.isalpha() and character > "\u036f" for character in words) - language.count_han(
+        words
+    )
+    if written != wanted or foreign * 4 > len(words):
+        yield f"It is in the wrong language or script. Write it in {LANGUAGE_NAMES[wanted]}."

@@ -1,0 +1,10 @@
+"""What Celery does for `chat`. Every worker imports this, so each task imports what it needs."""
+
+from celery import shared_task
+
+
+@shared_task
+def sweep_turns() -> None:
+    from chat.turn import sweep
+
+    sweep.sweep()

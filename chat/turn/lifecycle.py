@@ -1,0 +1,124 @@
+"""A turn from its admission to its closing, for any caller: the endpoint, a command or an evaluation."""
+
+import asyncio
+import logging
+import time
+from typing import Self
+
+from django.db.models import Model
+
+from chat.models import ChatLog
+from chat.pipeline.config import RagConfig
+from chat.pipeline.engine import OnStep
+from chat.pipeline.ports import describe
+from chat.pipeline.run import Run, RunInput
+from chat.runtime import db, tracing
+from chat.turn import cache, checkpoints, configuration, ledger, live, logs, opening
+from chat.turn.opening import Opening
+from chat.turn.request import TurnRequest
+
+logger = logging.getLogger(__name__)
+
+Status = ChatLog.Status
+CLOSE_ATTEMPTS = 4  # Each waits for a connection, so together they outlast a restart of Postgres.
+
+
+class Turn:
+    def __init__(self, request: TurnRequest, config: RagConfig, start: Opening, began: float) -> None:
+        self.request, self.config, self._start, self._began = request, config, start, began
+        self.log = logs.opened(request, start.thread.id, start.state.history, config, start.index_version)
+        self.run: Run | None = None
+        self.remaining: int | None = None
+        self._rows: list[Model] = []
+        self._abandoned = False
+        self._work: asyncio.Task[None] | None = None
+
+    @classmethod
+    async def admit(cls, request: TurnRequest) -> Self:
+        """Charge the quota and log the turn. Raises `RefusalError`, or `db.Unavailable`."""
+        began = time.perf_counter()
+        config = request.config or await configuration.current()
+        start = await opening.read(request, config)
+        turn = cls(request, config, start, began)
+        tracing.trace_id.set(turn.log.trace_id)
+        repeat = start.repeat
+        if repeat and repeat.index_version == start.index_version and not repeat.has_expired(config):
+            logs.note_hit(turn.log, repeat)  # Nothing is left to do, so one write both opens and closes it.
+            turn._conclude()
+        turn.remaining = await ledger.admit(start.thread, turn.log, config, turn._rows)
+        return turn
+
+    async def answer(self, on_step: OnStep | None = None) -> None:
+        """Answer from the cache or the pipeline, and store the outcome. `log.status` tells how it went."""
+        if self.log.status != Status.RUNNING:
+            return
+        try:
+            self._work = asyncio.create_task(self._find_answer(on_step))
+            if self._abandoned:
+                self._work.cancel()
+            await self._work
+        except asyncio.CancelledError:
+            self.log.status = Status.ABANDONED if self._abandoned else Status.INTERRUPTED
+            if not self._abandoned:
+                raise
+        except Exception as error:
+            logger.exception("The turn failed")
+            self.log.status, self.log.error = Status.FAILED, describe(error)
+        finally:
+            await asyncio.shield(self._close())
+
+    def abandon(self) -> None:
+        """The visitor has left: stop the model calls."""
+        self._abandoned = True
+        if self._work:
+            self._work.cancel()
+
+    async def _find_answer(self, on_step: OnStep | None) -> None:
+        start, log = self._start, self.log
+        if entry := await self._cached():
+            logs.note_hit(log, entry)
+            return
+        self.run = run = Run(RunInput(log.question, self.config, start.state.history), start.index_version)
+        try:
+            await live.execute(run, budget_spent=start.budget_spent, on_step=on_step)
+        finally:
+            logs.note_run(log, run)
+            self._rows += logs.rows_of_run(log, run)
+        if start.address and (new_entry := await cache.entry_for(start.address, log, run)):
+            self._rows.append(new_entry)
+
+    async def _cached(self) -> cache.Entry | None:
+        start = self._start
+        if start.repeat and await cache.still_holds(start.repeat, start.index_version, self.config):
+            return start.repeat
+        if start.address and start.may_be_reworded:
+            for entry in await cache.reworded(start.address, self.config):
+                if await cache.still_holds(entry, start.index_version, self.config):
+                    return entry
+        return None
+
+    def _conclude(self) -> None:
+        self.log.duration_ms = round((time.perf_counter() - self._began) * 1000, 3)
+        completed = self.log.status == Status.COMPLETED
+        if completed and (
+            checkpoint := checkpoints.if_due(self._start.state, self.log, self.run, self.config)
+        ):
+            self._rows.append(checkpoint)
+
+    async def _close(self) -> None:
+        """An answer that could not be stored is not sent. The sweep closes such a turn and refunds it."""
+        self._conclude()
+        for attempt in range(1, CLOSE_ATTEMPTS + 1):
+            try:
+                if await ledger.close(self._start.thread, self.log, self.config, self._rows):
+                    return
+                break
+            except db.Unavailable as error:
+                logger.warning("Attempt %d to store the turn failed: %s", attempt, error)
+        self.log.status = Status.INTERRUPTED
+
+
+async def ask(request: TurnRequest) -> Turn:
+    turn = await Turn.admit(request)
+    await turn.answer()
+    return turn

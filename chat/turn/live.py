@@ -1,0 +1,60 @@
+"""The two ports on today's models and index."""
+
+import asyncio
+import time
+
+from chat.corpus import catalogue, index, quotes, search
+from chat.pipeline import facade
+from chat.pipeline.config import RagConfig
+from chat.pipeline.engine import OnStep
+from chat.pipeline.run import Run, RunInput, RunResult
+from chat.providers import chat, endpoints
+from chat.providers.errors import ProviderError
+from chat.providers.messages import ModelReply, ModelRequest
+from chat.turn import configuration, limits
+
+BUDGET_SPENT = "the site's daily token budget is spent"
+GRACE_SECONDS = 15  # After the models' time is up, there is still time to find quotes.
+
+
+class LiveModels:
+    """Models within one run's deadline and the site's budget."""
+
+    def __init__(self, config: RagConfig, *, budget_spent: bool = False) -> None:
+        self._timeout, self._budget_spent = config.model_timeout_seconds, budget_spent
+        self._deadline = time.monotonic() + config.run_timeout_seconds
+
+    async def complete(self, request: ModelRequest) -> ModelReply:
+        if self._budget_spent:
+            raise ProviderError(BUDGET_SPENT)
+        seconds = round(min(self._timeout, self._deadline - time.monotonic()), 2)
+        if seconds <= 0:
+            raise ProviderError("the run's time was up")
+        endpoint = endpoints.resolve(request.model, await configuration.provider_keys())
+        return await chat.complete(endpoint, request, seconds)
+
+
+class LiveIndex:
+    search = staticmethod(search.search)
+    catalogue = staticmethod(catalogue.catalogue)
+    quote = staticmethod(quotes.quote)
+
+
+def time_allowed(config: RagConfig) -> float:
+    return config.run_timeout_seconds + GRACE_SECONDS
+
+
+async def execute(run: Run, *, budget_spent: bool, on_step: OnStep | None = None) -> RunResult:
+    config = run.input.config
+    async with asyncio.timeout(time_allowed(config)):
+        return await facade.execute(run, LiveModels(config, budget_spent=budget_spent), LiveIndex(), on_step)
+
+
+async def rerun(given: RunInput) -> Run:
+    """Run an input outside any turn: no log, history, cache or quota. Its tokens count against the budget."""
+    run = Run(given, await index.version())
+    try:
+        await execute(run, budget_spent=await limits.budget_spent(await configuration.current()))
+    finally:
+        await limits.spend(run.usage.input + run.usage.output)
+    return run

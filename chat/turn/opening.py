@@ -1,0 +1,57 @@
+"""All that a turn reads before it is admitted, in one round trip."""
+
+import uuid
+from dataclasses import dataclass
+
+import msgspec
+
+from chat.models import Thread
+from chat.pipeline.config import RagConfig
+from chat.pipeline.run import History
+from chat.runtime import db
+from chat.turn import cache, history, limits
+from chat.turn.history import ThreadState
+from chat.turn.request import TurnRequest
+
+_READ = f"""
+    SELECT (SELECT coalesce(max(version), 0) FROM index_state), ({limits.TOKENS_TODAY}),
+           ({history.STATE}), ({cache.EXACT}), ({cache.ANY_ALIKE})
+"""
+_NOWHERE = cache.Address("", uuid.UUID(int=0), uuid.UUID(int=0))
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    thread: Thread
+    state: ThreadState
+    index_version: int
+    budget_spent: bool
+    address: cache.Address | None
+    """None if this turn does not use the cache."""
+    repeat: cache.Entry | None
+    """The entry for these very words, which may be stale."""
+    may_be_reworded: bool
+
+
+async def read(request: TurnRequest, config: RagConfig) -> Opening:
+    key = request.thread_key()
+    uses_cache = config.semantic_cache_enabled and not request.bypass_cache
+    address = cache.address(request.question, config) if uses_cache else _NOWHERE
+    params = {"today": limits.today(), "thread": key, "key": address.key, "signature": address.signature}
+    ((index_version, tokens, stored, repeat, alike),) = await db.fetch(_READ, params)
+
+    thread = Thread(id=key, name=request.thread_name) if stored else await history.start_thread(request, key)
+    state = history.from_row(stored)
+    if thread.inherited:
+        state = ThreadState(msgspec.convert(thread.inherited, History))
+    if state.history.turns and cache.normal_form(state.opening_question or "") != address.question:
+        uses_cache = False
+    return Opening(
+        thread,
+        state,
+        index_version,
+        limits.over_budget(config, tokens),
+        address if uses_cache else None,
+        cache.read(repeat) if uses_cache and repeat else None,
+        uses_cache and alike,
+    )

@@ -1,0 +1,72 @@
+"""A question with everything that the request policy has settled about it."""
+
+import hashlib
+import re
+import uuid
+from dataclasses import dataclass, field
+
+from chat.models import ChatLog
+from chat.pipeline.config import RagConfig
+from chat.turn.refusals import invalid
+from chat.turn.visitors import Visitor
+
+MAX_MESSAGE_LENGTH = 4000
+MAX_THREAD_ID_LENGTH = 128
+
+_UUID = re.compile(r"[0-9a-f]{8}(-?)(?:[0-9a-f]{4}\1){3}[0-9a-f]{12}", re.IGNORECASE)
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def thread_key(name: str, owner: str) -> uuid.UUID:
+    """A one-way hash, so that the key can be shown where the name, which may be a secret, cannot."""
+    return uuid.UUID(bytes=hashlib.sha256(f"{owner}\0{name}".encode()).digest()[:16])
+
+
+def is_uuid(name: str) -> bool:
+    return _UUID.fullmatch(name) is not None
+
+
+def _check_storable(name: str, text: str) -> None:
+    if found := _UNSTORABLE.search(text):
+        kind = "a NUL character" if found[0] == "\0" else "a lone surrogate, which is not valid Unicode"
+        raise invalid(f"{name} contains {kind}.")
+
+
+@dataclass(frozen=True, slots=True)
+class TurnRequest:
+    """Raises `RefusalError` if the question or the thread id cannot be taken."""
+
+    question: str
+    thread_name: str = field(default_factory=lambda: str(uuid.uuid4()))
+    visitor: Visitor | None = None
+    """None for a command."""
+    staff: str = ""
+    """Which member of staff, or command, is asking. Empty for the public."""
+    scope: ChatLog.Scope = ChatLog.Scope.PRODUCTION
+    bypass_cache: bool = False
+    config: RagConfig | None = None
+    """Used in place of the saved settings."""
+
+    def __post_init__(self) -> None:
+        if len(self.question) > MAX_MESSAGE_LENGTH:
+            message = f"message is too long: {len(self.question):,} characters, of at most 4,000."
+            raise invalid(message)
+        _check_storable("message", self.question)
+        _check_storable("thread_id", self.thread_name)
+        if not self.question.strip().strip("\u200b\ufeff"):
+            raise invalid("message is empty.")
+        if len(self.thread_name) > MAX_THREAD_ID_LENGTH:
+            raise invalid(f"thread_id is too long: it may have {MAX_THREAD_ID_LENGTH} characters.")
+
+    def visitor_thread_key(self) -> uuid.UUID:
+        """The thread that this name means to a visitor at this address."""
+        if is_uuid(self.thread_name):
+            return thread_key(self.thread_name.lower(), "")
+        if self.visitor and self.visitor.reliable:
+            return thread_key(self.thread_name, self.visitor.key)
+        return uuid.uuid4()
+
+    def thread_key(self) -> uuid.UUID:
+        return (
+            thread_key(self.thread_name, f"staff {self.staff}") if self.staff else self.visitor_thread_key()
+        )

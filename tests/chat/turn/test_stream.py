@@ -1,0 +1,148 @@
+import json
+import socket
+import uuid
+from urllib.parse import urlsplit
+
+import pytest
+
+from chat.corpus import search
+from chat.models import ChatLog, Counter
+from chat.turn import consumer, events, live
+from tests.support.chat import SITE, eventually
+from tests.support.model_server import HANG
+
+pytestmark = pytest.mark.usefixtures("site")
+
+
+def open_stream(server, message):
+    address = urlsplit(server)
+    connection = socket.create_connection((address.hostname, address.port), timeout=10)
+    body = json.dumps({"message": message})
+    head = f"POST /api/chat HTTP/1.1\r\nHost: {address.netloc}\r\nContent-Type: application/json"
+    connection.sendall(f"{head}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
+    return connection
+
+
+def read_until(connection, wanted):
+    received = b""
+    while wanted not in received:
+        more = connection.recv(4096)
+        assert more, received
+        received += more
+    return received
+
+
+def test_an_answer_streams_its_steps_then_one_token_sources_and_done(visitor, with_model):
+    with_model.script(writer=["Sourdough rises on wild yeast. [1]"])
+    reply = visitor.ask("How does sourdough bread rise?")
+
+    assert reply.response.headers["Content-Type"].startswith("text/event-stream")
+    assert reply.agents == ["Planner", "Research", "Writer", "Validation", "Critic"]
+    assert [name for name in reply.names[5:] if name != "related"] == ["token", "sources", "done"]
+    assert reply.text == f"Sourdough rises on wild yeast. [[1]]({SITE}/sourdough/)"
+    assert reply.all("sources") == [
+        [{"title": "Baking sourdough", "url": f"{SITE}/sourdough/", "slug": "sourdough"}]
+    ]
+    assert reply.all("agent_step")[1] == {
+        "agent": "Research",
+        "status": "completed",
+        "chunks_found": 1,
+        "sources_found": 1,
+    }
+    assert reply.done == {
+        "usage": {"input": 200, "output": 20},
+        "confidence": 0.9,
+        "thread_id": str(uuid.UUID(reply.done["thread_id"])),
+        "cached": False,
+        "remaining": 49,
+        "limit": 50,
+        "trace_id": reply.trace_id,
+        "outcome": "answered",
+    }
+    assert with_model.stages() == ["writer", "critic"]
+
+
+def test_a_turn_is_stored_with_its_steps_and_recording(visitor, with_model):
+    reply = visitor.ask("How does sourdough bread rise?")
+
+    log = reply.log
+    assert (log.status, log.answer, log.position, log.input_tokens) == ("completed", reply.text, 1, 200)
+    assert [step.name for step in log.steps.all()] == reply.agents
+    run = log.recording.load()
+    assert [call.request.stage for call in run.model_calls] == ["writer", "critic"]
+    assert run.searches[0].reply.evidence[0].page.slug == "sourdough"
+    assert "sk-test-secret" not in json.dumps(log.recording.data)
+
+
+def test_with_no_model_the_answer_quotes_the_site(visitor):
+    reply = visitor.ask("How does sourdough bread rise?")
+
+    assert (reply.outcome, reply.done["confidence"], reply.slugs) == ("quoted", None, ["sourdough"])
+    assert reply.text.startswith("Quoting the site:\n\n> Sourdough bread rises on wild yeast.")
+    assert 'title="Baking sourdough">[1]</a>' in reply.all("token")[0]["html"]
+
+
+def test_a_question_that_the_site_cannot_answer_is_declined_with_no_model_call(visitor, with_model):
+    reply = visitor.ask("Who painted the Sistine Chapel ceiling?")
+
+    assert (reply.outcome, reply.slugs, with_model.calls) == ("declined", [], [])
+    assert "couldn't find" in reply.text
+
+
+def test_steps_and_heartbeats_arrive_while_a_model_is_still_at_work(server, with_model, monkeypatch):
+    monkeypatch.setattr(consumer, "HEARTBEAT_SECONDS", 0.05)
+    with_model.script(writer=[HANG])
+
+    with open_stream(server, "How does sourdough bread rise?") as connection:
+        eventually(lambda: with_model.hanging)
+        received = read_until(connection, b'"Research"') + read_until(connection, events.HEARTBEAT)
+        assert b"event: token" not in received
+        assert ChatLog.objects.get().status == "running"
+    eventually(lambda: ChatLog.objects.get().status != "running")
+
+
+def test_a_disconnect_stops_the_model_call_and_is_logged(server, with_model):
+    with_model.script(writer=[HANG])
+
+    with open_stream(server, "How does sourdough bread rise?"):
+        eventually(lambda: with_model.hanging)
+
+    log = eventually(lambda: ChatLog.objects.filter(status="abandoned").first())
+    eventually(lambda: not with_model.hanging)
+    assert with_model.stages() == ["writer"]
+    assert [(step.name, step.status) for step in log.steps.all()][-1] == ("Writer", "cancelled")
+
+
+def test_a_server_failure_is_an_error_event_that_hides_its_cause_and_refunds(visitor, monkeypatch):
+    async def broken(request):
+        raise RuntimeError("private detail")
+
+    monkeypatch.setattr(live.LiveIndex, "search", staticmethod(broken))
+    reply = visitor.ask("How does sourdough bread rise?")
+
+    assert reply.names == ["agent_step", "error"]
+    assert reply.events[-1][1]["trace_id"] == reply.trace_id
+    assert "private detail" not in reply.response.text
+    assert (reply.log.status, reply.log.error) == ("failed", "RuntimeError: private detail")
+    assert Counter.objects.get(name__startswith="questions").used == 0
+    monkeypatch.setattr(live.LiveIndex, "search", staticmethod(search.search))
+    assert visitor.ask("How does sourdough bread rise?").done["remaining"] == 49
+
+
+def test_past_the_stream_limit_the_answer_is_503(server, visitor, with_model, settings):
+    settings.ASKAI_MAX_STREAMS = 1
+    with_model.script(writer=[HANG])
+
+    with open_stream(server, "How does sourdough bread rise?"):
+        eventually(lambda: with_model.hanging)
+        assert visitor.ask("What is an ETF?").refusal == (503, "unavailable")
+    eventually(lambda: ChatLog.objects.get().status == "abandoned")
+
+
+def test_when_embedding_fails_keywords_serve_and_the_step_says_so(visitor, models):
+    models.embedding_status = 500
+    reply = visitor.ask("At how many degrees is sourdough baked?")
+
+    assert reply.slugs == ["sourdough"]
+    assert reply.all("agent_step")[1]["embedding_failed"] is True
+    assert "HTTP 500" in reply.log.steps.get(name="Research").error
