@@ -12,7 +12,8 @@ from django.db.models import Count, Q
 
 from chat.corpus import fields, postings
 from chat.corpus.documents import Chunk, Document
-from chat.corpus.models import IndexState, Page, Passage, Source
+from chat.corpus.models import IndexState, Page, Passage
+from chat.corpus.sources import Source
 from chat.runtime import db
 
 PAGE_FIELDS = [field.name for field in dataclasses.fields(Document) if field.name != "chunks"]

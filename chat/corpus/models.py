@@ -1,23 +1,10 @@
-"""Sources, their pages, and the passages that search ranks."""
+"""Pages, and the passages that search ranks."""
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from pgvector.django import HalfVectorField
 
-
-class Source(models.Model):
-    """A folder, sitemap or site that is synced as a whole."""
-
-    name = models.TextField(unique=True)
-    location = models.TextField(unique=True)
-    base_url = models.TextField(blank=True)
-    synced_at = models.DateTimeField(null=True, blank=True)
-
-    class Meta:
-        db_table = "sources"
-
-    def __str__(self) -> str:
-        return self.name
+from chat.corpus.sources import Source
 
 
 class Page(models.Model):

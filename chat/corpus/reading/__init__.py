@@ -1,0 +1,1 @@
+"""Files and web pages, read into documents. Nothing here touches the database."""

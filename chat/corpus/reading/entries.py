@@ -1,0 +1,107 @@
+"""What a reader reports as it goes through a source."""
+
+import enum
+import fnmatch
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from chat.corpus.documents import Document
+
+READER_VERSION = 1
+"""Raise it when the same input would be read differently, so that unchanged pages are read again."""
+
+MAX_PAGE_BYTES = 5_000_000
+"""Several times a long book's chapter with its markup. What is larger is data, not an article."""
+
+
+class SourceError(Exception):
+    """The source as a whole cannot be read."""
+
+
+class PageError(Exception):
+    """One page cannot be read."""
+
+
+class WithheldError(Exception):
+    """A page is not for visitors, or has nothing for them. The message is the reason."""
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    location: str
+    url: str
+    fingerprint: str
+    read: Callable[[], Document]
+    """The costly part, which an unchanged page is spared. Raises `PageError` or `WithheldError`."""
+
+
+class Kind(enum.Enum):
+    WITHHELD = enum.auto()
+    """It is there, but is a draft or the like."""
+    ABSENT = enum.auto()
+    """There is no page at this location."""
+    ERROR = enum.auto()
+    """It could not be read this time."""
+
+
+@dataclass(frozen=True, slots=True)
+class Omitted:
+    location: str
+    reason: str
+    kind: Kind = Kind.WITHHELD
+
+    @property
+    def is_error(self) -> bool:
+        return self.kind is Kind.ERROR
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """Part of the source was out of reach, so a page's absence does not show that it was deleted."""
+
+    reason: str
+
+
+Entry = Found | Omitted | Gap
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    base_url: str = ""
+    url_pattern: str = ""
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+    def admits(self, path: str) -> bool:
+        return (not self.include or matches(path, self.include)) and not matches(path, self.exclude)
+
+
+def matches(path: str, globs: tuple[str, ...]) -> bool:
+    """Whether a glob names the path, or a folder above it. One with no slash may do so at any depth."""
+    path = f"/{path.strip('/')}/"
+    for glob in globs:
+        pattern = (
+            glob.removeprefix("./").strip("/").replace("**/", "*").removesuffix("/**").removesuffix("/*")
+        )
+        anchored = "/" in glob.rstrip("/") and not glob.startswith("**/")
+        pattern = pattern if anchored else "*/" + pattern.removeprefix("*" if glob.startswith("**/") else "")
+        if fnmatch.fnmatchcase(path, f"/{pattern}/*" if anchored else f"{pattern}/*"):
+            return True
+    return False
+
+
+def fingerprint(content: bytes, *context: object) -> str:
+    """Changes with a page's bytes, and with anything else that decides how they are read."""
+    return hashlib.sha256(repr((READER_VERSION, context)).encode() + content).hexdigest()[:32]
+
+
+def omitted(location: str, cause: Exception) -> Omitted:
+    if isinstance(cause, RecursionError):
+        return Omitted(location, "nested too deeply", Kind.ERROR)
+    reason = cause.strerror if isinstance(cause, OSError) and cause.strerror else str(cause)
+    return Omitted(location, reason, Kind.WITHHELD if isinstance(cause, WithheldError) else Kind.ERROR)
+
+
+PAGE_FAULTS = (PageError, WithheldError, OSError, RecursionError)
+"""What leaves one page out while the rest go on."""

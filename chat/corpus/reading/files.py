@@ -1,0 +1,46 @@
+"""Finding and opening the files of a folder."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from chat.corpus.reading.entries import MAX_PAGE_BYTES, Options, PageError, SourceError
+
+
+def walk(
+    folder: Path, tops: Iterable[Path], suffixes: tuple[str, ...], options: Options
+) -> Iterator[tuple[str, Path]]:
+    """Each file under `tops`, with its location in `folder`. Links that lead out of the folder are left."""
+
+    def stop(error: OSError) -> None:
+        raise SourceError(f"cannot list {error.filename}: {error.strerror}")
+
+    for top in tops:
+        for parent, folders, names in os.walk(top, onerror=stop):
+            folders[:] = sorted(
+                name for name in folders if not name.startswith(".") and name != "node_modules"
+            )
+            for name in sorted(names):
+                if name.lower().endswith(suffixes) and not name.startswith("."):
+                    path = Path(parent, name)
+                    location = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace")
+                    if options.admits(location):
+                        yield location, path
+
+
+def read(path: Path) -> bytes:
+    if not path.is_file():
+        raise PageError("not a regular file, or a broken link")
+    if path.stat().st_size > MAX_PAGE_BYTES:
+        raise PageError(f"larger than the limit of {MAX_PAGE_BYTES:,} bytes")
+    return path.read_bytes()
+
+
+def decode(content: bytes) -> str:
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise PageError(f"not UTF-8 (at byte {error.start}): save it as UTF-8") from None
+    if "\0" in text:
+        raise PageError("has NUL bytes, so it is not text: save it as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,43 @@
+"""A page's language, and the key that it shares with its translations."""
+
+import re
+from collections.abc import Sequence
+
+from chat.corpus import language
+from chat.corpus.language import ENGLISH, SIMPLIFIED, TRADITIONAL
+from chat.corpus.reading.blocks import Block, Code
+
+_TAG = r"(?:en(?:[-_](?:us|gb|uk|au|ca))?|zh(?:[-_](?:han[st]|tw|hk|mo|cn|sg)){0,2})"
+_FOLDER = re.compile(rf"(?<=/)({_TAG})(?:/|\Z)", re.IGNORECASE)
+_SUFFIX = re.compile(rf"[-._]({_TAG})(?=(?:/_?index)?/?\Z)", re.IGNORECASE)
+_SAMPLE = 4000
+"""Characters of prose that are enough to tell a language by."""
+
+
+def language_of(blocks: Sequence[Block], declared: str, hint: str, path: str) -> str:
+    """Trust what the page declares. A theme's `hint` and the path are often wrong, so the text must agree."""
+    prose = " ".join(block.text[:_SAMPLE] for block in blocks[:200] if not isinstance(block, Code))[:_SAMPLE]
+    if stated := _from_tag(declared, prose):
+        return stated
+    written = language.detect(prose)
+    marks = [*_SUFFIX.findall(path), *_FOLDER.findall(path), hint]
+    suggested = next(filter(None, (_from_tag(mark, prose) for mark in marks)), ENGLISH)
+    return suggested if suggested != ENGLISH and language.count_han(prose) else written
+
+
+def _from_tag(tag: str, prose: str) -> str:
+    parts = re.split("[-_]", tag.lower())
+    if parts[0] != "zh":
+        return ENGLISH if parts[0] in ("en", "english") else ""
+    if {"hans", "cn", "sg"} & set(parts) and "hant" not in parts:
+        return SIMPLIFIED
+    return TRADITIONAL if len(parts) > 1 else language.script(prose) or TRADITIONAL
+
+
+def translation_key(path: str, written_in: str) -> str:
+    """A host and path without their marks of language. An English `fonts-zh` is no translation of `fonts`."""
+
+    def unmarked(suffix: re.Match[str]) -> str:
+        return "" if (suffix[1].lower().startswith("en")) == (written_in == ENGLISH) else suffix[0]
+
+    return re.sub(r"/_?index\Z", "", _SUFFIX.sub(unmarked, _FOLDER.sub("", path))).rstrip("/")

@@ -1,0 +1,87 @@
+"""Puts a page's metadata and body together as a document, whichever format they came in."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from chat.corpus.documents import Document
+from chat.corpus.reading import chunker, locales, urls
+from chat.corpus.reading.blocks import Block, Heading, Prose
+from chat.corpus.reading.entries import WithheldError
+from chat.corpus.reading.front_matter import Fields
+
+_MAX_TITLE = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    location: str
+    url: str
+    slug: str
+    identity: str
+    """A host and a path, in which translations differ only by their marks of language."""
+    locale: str = ""
+    """The language that the site's theme or configuration suggests."""
+
+
+def check_published(fields: Fields, date: datetime | None) -> None:
+    """Raise `WithheldError` for a page that its author keeps from readers or from search engines."""
+    for name in ("draft", "unlisted", "private", "hidden", "noindex", "robotsNoIndex", "searchHidden"):
+        if fields.flag(name):
+            raise WithheldError(name)
+    if (
+        fields.flag("published", "publish") is False
+        and not fields.text("published", "publish")[0:2].isdigit()
+        and len(fields.text("published", "publish")) < 6
+    ):
+        raise WithheldError("not published")
+    if "noindex" in fields.text("robots").lower() or fields.table("search").flag("exclude"):
+        raise WithheldError("noindex")
+    if fields.text("password") or fields.text("status").lower() in ("draft", "private"):
+        raise WithheldError("not public")
+    now = datetime.now(UTC)
+    if date and date > now:
+        raise WithheldError(f"not due until {date:%Y-%m-%d %H:%M %z}")
+    if (expiry := fields.date("expiryDate", "unpublishDate")) and expiry <= now:
+        raise WithheldError(f"expired on {expiry:%Y-%m-%d}")
+
+
+def document(
+    address: Address, fields: Fields, date: datetime | None, blocks: Sequence[Block], fingerprint: str
+) -> Document:
+    title, body = _take_title(fields.text("title"), blocks)
+    description, summary = fields.text("description", "excerpt", "subtitle"), fields.text("tldr", "summary")
+    chunks = chunker.chunks(body) or chunker.chunks([Prose(text) for text in (summary, description) if text])
+    if not chunks:
+        raise WithheldError("no text")
+    declared = fields.text("lang", "language", "locale")
+    language = locales.language_of([Prose(title), *body], declared, address.locale, address.identity)
+    key = fields.text("translationKey", "translationId", "i18nKey")
+    host = address.identity.partition("/")[0]
+    return Document(
+        location=address.location,
+        url=address.url,
+        slug=address.slug,
+        title=(title or address.slug)[:_MAX_TITLE],
+        language=language,
+        translation_key=f"{host}#{key[:200]}" if key else locales.translation_key(address.identity, language),
+        chunks=tuple(dataclasses.replace(chunk, anchor=urls.fragment(chunk.anchor)) for chunk in chunks),
+        description=description,
+        summary=summary,
+        tags=fields.texts("tags", "tag", "keywords"),
+        categories=fields.texts("categories", "category"),
+        series=fields.text("series"),
+        published_at=date,
+        fingerprint=fingerprint,
+    )
+
+
+def _take_title(title: str, blocks: Sequence[Block]) -> tuple[str, Sequence[Block]]:
+    """The first top heading is the page's title, not a section, unless the page has another title."""
+    for position, block in enumerate(blocks):
+        if isinstance(block, Heading):
+            if block.level == 1 and (not title or block.text == title):
+                return block.text, [*blocks[:position], *blocks[position + 1 :]]
+            break
+    return title, blocks

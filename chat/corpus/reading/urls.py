@@ -1,0 +1,52 @@
+"""One spelling for each address, so that one URL is one page."""
+
+import re
+from urllib.parse import quote, unquote, urlsplit
+
+from chat.corpus.reading.entries import SourceError
+
+MAX_URL = 2000
+"""Browsers and Postgres's indexes both stop not far beyond this."""
+
+
+def is_web(location: str) -> bool:
+    return location.lower().startswith(("http://", "https://"))
+
+
+def normal(url: str) -> str:
+    """Raises `ValueError`. Brackets are escaped too, as they would end a Markdown link."""
+    parts = urlsplit(url.strip())
+    port = "" if parts.port in (None, {"http": 80, "https": 443}.get(parts.scheme)) else f":{parts.port}"
+    host = parts.hostname or ""
+    segments = (
+        quote(unquote(part, errors="surrogateescape"), safe="+,=@:&$!;", errors="surrogateescape")
+        for part in parts.path.split("/")
+    )
+    path = re.sub(r"(?<=/)index\.html?\Z", "", "/".join(segments)) or "/"
+    query = quote(parts.query, safe="%+,=@:&$!;/")
+    return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{port}{path}{'?' * bool(query)}{query}"
+
+
+def join(base: str, path: str) -> str:
+    return normal(f"{base.rstrip('/')}/{quote(path.lstrip('/'), safe='/')}")
+
+
+def checked(url: str, what: str) -> str:
+    try:
+        parts = urlsplit(url)
+        if is_web(url) and parts.hostname and not parts.username and not re.search(r"[\s<>]", parts.netloc):
+            return normal(url)
+    except ValueError as error:
+        raise SourceError(f"{what} {url!r} is not a valid URL: {error}") from None
+    raise SourceError(f"{what} must look like https://example.com/docs, with no password, not {url!r}")
+
+
+def fragment(anchor: str) -> str:
+    """An id as it can stand in a link. Letters of any script are left readable."""
+    return re.sub(r"[^\w.:~-]", lambda character: quote(character[0], safe=""), anchor)
+
+
+def site_path(url: str) -> str:
+    """Host and path, readable."""
+    parts = urlsplit(url)
+    return parts.netloc.removeprefix("www.") + unquote(parts.path)

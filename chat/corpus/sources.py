@@ -1,0 +1,98 @@
+"""The folders, sitemaps and sites that content comes from."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils.text import slugify
+
+from chat.corpus.reading import urls
+
+SAMPLE = "askai:sample"
+"""The sample blog's location, which stays the same wherever Ask AI is installed."""
+SAMPLE_FOLDER = Path(__file__).with_name("sample_blog")
+
+
+class Source(models.Model):
+    """A folder, sitemap or site that is synced as a whole."""
+
+    name = models.TextField(unique=True)
+    location = models.TextField(unique=True)
+    base_url = models.TextField("base URL", blank=True)
+    url_pattern = models.TextField("URL pattern", blank=True)
+    include = ArrayField(models.TextField(), default=list, blank=True)
+    exclude = ArrayField(models.TextField(), default=list, blank=True)
+    generator = models.TextField(blank=True)
+    """Whose rules gave the pages their URLs."""
+    synced_at = models.DateTimeField(null=True, blank=True)
+    complete = models.BooleanField(default=False)
+    """Whether the latest sync saw the whole source and ran to its end."""
+    error = models.TextField(blank=True)
+    """What stopped the latest sync, or cut it short."""
+
+    class Meta:
+        db_table = "sources"
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def own_path(self) -> str:
+        """Where Ask AI itself shows the pages of a folder that is published nowhere else."""
+        return f"/pages/{self.name}"
+
+    @classmethod
+    def at(
+        cls,
+        location: str,
+        base_url: str | None = None,
+        url_pattern: str | None = None,
+        include: Sequence[str] | None = None,
+        exclude: Sequence[str] | None = None,
+    ) -> "Source":
+        """The source at a path or URL, not yet saved. An option that is not given keeps its last value."""
+        if urls.is_web(location):
+            location = urls.checked(location, "The source")
+        elif location != SAMPLE:
+            location = str(Path(location).expanduser().resolve())
+        source = cls.objects.filter(location=location).first() or cls(location=location, name=_name(location))
+        if base_url is not None:
+            source.base_url = base_url and urls.checked(base_url, "--base-url").rstrip("/")
+        if url_pattern is not None:
+            source.url_pattern = url_pattern
+        if include is not None:
+            source.include = list(filter(None, include))
+        if exclude is not None:
+            source.exclude = list(filter(None, exclude))
+        return source
+
+
+def _name(location: str) -> str:
+    label = urlsplit(location).netloc if urls.is_web(location) else Path(location).name
+    stem = (
+        "sample-blog" if location == SAMPLE else slugify(label.replace(".", "-").replace(":", "-")) or "site"
+    )
+    taken = set(Source.objects.values_list("name", flat=True))
+    return next(
+        name for name in (stem, *(f"{stem}-{n}" for n in range(2, len(taken) + 2))) if name not in taken
+    )
+
+
+class Omission(models.Model):
+    """A page that the latest sync left out, and why."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="omissions")
+    location = models.TextField()
+    reason = models.TextField()
+    is_error = models.BooleanField("error")
+    """It could not be read, as opposed to being a draft or the like. Its last good version stays indexed."""
+
+    class Meta:
+        db_table = "omissions"
+        verbose_name = "error or skipped page"
+        verbose_name_plural = "errors and skipped pages"
+
+    def __str__(self) -> str:
+        return self.location

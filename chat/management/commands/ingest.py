@@ -1,0 +1,82 @@
+"""`askai ingest`: sync one folder, sitemap or site."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from chat.corpus import sync, vectors
+from chat.corpus.reading.entries import Found, Gap, SourceError
+from chat.corpus.sources import Source
+from chat.providers.errors import ProviderError
+
+
+class Command(BaseCommand):
+    help = "Sync a folder of Markdown or built HTML, a sitemap or a site. Options are kept for later syncs."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("source", metavar="SOURCE", help="a folder, or the URL of a site or its sitemap")
+        parser.add_argument("--base-url", metavar="URL", help="the folder's own URL, path included")
+        parser.add_argument(
+            "--url-pattern", metavar="P", help="a page's path below that URL: /{year}/{slug}/"
+        )
+        parser.add_argument("--include", metavar="GLOB", action="append", help="read only these paths")
+        parser.add_argument("--exclude", metavar="GLOB", action="append", help="leave out these paths")
+        parser.add_argument("--dry-run", action="store_true", help="print each page's URL and change nothing")
+        parser.add_argument("--no-wait", action="store_true", help="leave the vectors to `askai serve`")
+
+    def handle(self, *args: Any, source: str, dry_run: bool, no_wait: bool, **options: Any) -> None:
+        try:
+            chosen = Source.at(
+                source, *(options[o] for o in ("base_url", "url_pattern", "include", "exclude"))
+            )
+            self.preview(chosen) if dry_run else self.sync(chosen)
+        except SourceError as error:
+            raise CommandError(error) from None
+        if not dry_run and not no_wait:
+            self.embed()
+
+    def preview(self, source: Source) -> None:
+        for entry in sync.preview(source):
+            if isinstance(entry, Found):
+                self.stdout.write(f"{entry.location} → {entry.url}")
+            elif isinstance(entry, Gap):
+                self.stderr.write(entry.reason)
+            else:
+                self.stderr.write(
+                    f"{'Cannot read' if entry.is_error else 'Skipped'} {entry.location}: {entry.reason}"
+                )
+
+    def sync(self, source: Source) -> None:
+        with _bar() as bar:
+            task = bar.add_task("Reading pages", total=None)
+            report = sync.sync_source(source, lambda pages: bar.update(task, completed=pages))
+        for page in report.errors:
+            self.stderr.write(f"Cannot read {page.location}: {page.reason}")
+        for gap in report.gaps:
+            self.stderr.write(f"Incomplete, so pages that were not reached are kept: {gap}")
+        self.stdout.write(str(report))
+        if page := source.pages.order_by("pk").first():
+            self.stdout.write(f"Read as {source.generator}; for example {page.location} → {page.url}")
+            if f"{source.own_path}/" in page.url:
+                self.stdout.write("Ask AI shows these pages itself. To cite your own site, add --base-url.")
+
+    def embed(self) -> None:
+        done, total = vectors.coverage()
+        if done < total:
+            self.stdout.write(f"Keyword search is ready. Embedding {total - done:,} passages.")
+            self.stdout.flush()
+        try:
+            with _bar() as bar:
+                task = bar.add_task("Embedding", total=None)
+                vectors.fill(lambda done, total: bar.update(task, completed=done, total=total))
+        except ProviderError as error:
+            self.stderr.write(f"Embedding failed, so search uses keywords until it succeeds: {error}")
+
+
+def _bar() -> Progress:
+    console = Console(stderr=True)
+    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
