@@ -4,9 +4,12 @@ from django.contrib import admin
 from django.urls import include, path
 
 from askai.api import api
+from chat import page_view
 
 urlpatterns = [
     path("admin/", admin.site.urls),
     path("api/", api.urls),
+    path("pages/<slug:source>/", page_view.show),
+    path("pages/<slug:source>/<path:path>", page_view.show),
     path("", include("chat.widget.urls")),
 ]
