@@ -1,0 +1,3 @@
+from observability.admin import feedback, gaps, runs
+
+__all__ = ["feedback", "gaps", "runs"]

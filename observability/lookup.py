@@ -1,0 +1,49 @@
+"""Finding the turn or the thread that someone names."""
+
+import uuid
+
+from django.db.models import Q, QuerySet
+
+from chat.models import ChatLog, Thread
+from chat.turn.request import is_uuid, thread_key
+
+MAX_LISTED = 20
+
+
+class NotFoundError(LookupError):
+    """The id names nothing, or more than one thing. The message says which."""
+
+
+def find_turn(trace_id: str) -> ChatLog:
+    if not is_uuid(trace_id := trace_id.strip()):
+        raise NotFoundError(f"{trace_id!r} is not a trace id, which has 32 hexadecimal digits.")
+    if turn := ChatLog.objects.select_related("thread").filter(pk=trace_id).first():
+        return turn
+    raise NotFoundError(f"No run has the trace id {trace_id}. It may have expired, or been erased.")
+
+
+def threads_called(id_or_key: str) -> QuerySet[Thread]:
+    """Every thread with this id or internal key, forks included."""
+    if "\0" in id_or_key or id_or_key.encode(errors="replace").decode() != id_or_key:
+        return Thread.objects.none()  # Postgres cannot hold it, so no thread has it.
+    keys = [uuid.UUID(id_or_key), thread_key(id_or_key.lower(), "")] if is_uuid(id_or_key) else []
+    return Thread.objects.filter(Q(name=id_or_key) | Q(pk__in=keys))
+
+
+def find_thread(id_or_key: str) -> Thread:
+    """The one thread that is meant. Where staff have forked it, that is the original."""
+    called = threads_called(id_or_key)
+    if is_uuid(id_or_key) and (by_key := called.filter(pk=id_or_key).first()):
+        return by_key
+    found = list(called.exclude(forked_from__in=called).order_by("-created_at")[: MAX_LISTED + 1])
+    if not found:
+        raise NotFoundError(f"No thread has the id or key {id_or_key!r}.")
+    if len(found) > 1:
+        lines = [*map(_described, found[:MAX_LISTED]), *("  …and older ones" for _ in found[MAX_LISTED:])]
+        raise NotFoundError("\n".join([f"Several threads have the id {id_or_key!r}. Give a key:", *lines]))
+    return found[0]
+
+
+def _described(thread: Thread) -> str:
+    owner = "staff" if thread.by_staff else "visitor"
+    return f"  {thread.pk.hex}  {owner}, {thread.created_at:%Y-%m-%d %H:%M} UTC, turns: {thread.turn_count}"

@@ -1,0 +1,47 @@
+"""The pieces that console pages are made of: `{% load console %}`."""
+
+from django import template
+from django.template.loader import render_to_string
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString, mark_safe
+
+from chat.pipeline import markdown
+from observability.diffs import word_diff
+from observability.layers import LAYERS
+
+register = template.Library()
+_DIFF_ELEMENTS = {"same": "span", "removed": "del", "added": "ins"}
+
+
+@register.simple_block_tag
+def panel(content: str, title: str, layer: str = "", anchor: str = "") -> SafeString:
+    """A titled card, labelled with what its layer proves and does not."""
+    context = {"content": content, "title": title, "layer": layer and LAYERS[layer], "anchor": anchor}
+    return render_to_string("admin/console/panel.html", context)
+
+
+@register.simple_tag
+def diff(before: str, after: str) -> SafeString:
+    pieces = ((_DIFF_ELEMENTS[kind], text) for kind, text in word_diff(before, after))
+    return format_html('<div class="diff">{}</div>', format_html_join("", "<{0}>{1}</{0}>", pieces))
+
+
+@register.filter
+def rendered(answer: str) -> SafeString:
+    """An answer as the widget shows it. The renderer has HTML, images and script links turned off."""
+    return format_html('<div class="answer">{}</div>', mark_safe(markdown.to_html(answer, {})))
+
+
+@register.filter
+def badge(word: str) -> SafeString:
+    """An outcome, a status or the like, in its colour."""
+    return format_html('<span class="badge" data-kind="{0}">{0}</span>', word)
+
+
+@register.filter
+def duration(ms: float | None) -> str:
+    if ms is None:
+        return "–"
+    if ms >= 1000:
+        return f"{ms / 1000:.1f}\xa0s"
+    return f"{ms:.0f}\xa0ms" if ms >= 10 else f"{ms:.1f}\xa0ms"
