@@ -1,5 +1,23 @@
 """The JSON API, assembled from each app's router."""
 
-from ninja import NinjaAPI
+from typing import Any
 
-api = NinjaAPI(title="Ask AI", version="1")
+from ninja import NinjaAPI, Swagger
+from ninja.openapi.schema import OpenAPISchema
+
+from askai.openapi import chat_operation
+from chat.public import explain_errors
+from observability import feedback
+
+
+class API(NinjaAPI):
+    def get_openapi_schema(self, *args: Any, **kwargs: Any) -> OpenAPISchema:
+        schema = super().get_openapi_schema(*args, **kwargs)
+        schema["paths"] = {"/api/chat": {"post": chat_operation()}, **schema["paths"]}
+        return schema
+
+
+# By default, Swagger's page may send the document's address to an outside validator.
+api = API(title="Ask AI", version="1", docs=Swagger({"validatorUrl": None}))
+explain_errors(api)
+api.add_router("", feedback.router)

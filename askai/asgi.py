@@ -1,4 +1,4 @@
-"""Routing: `/api/chat` goes straight to its consumer, and everything else through Django."""
+"""Routing: chat and the health check skip Django's middleware, and everything else goes through it."""
 
 import os
 from typing import Any
@@ -9,13 +9,14 @@ from django.core.asgi import get_asgi_application
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "askai.settings")
 django_application = get_asgi_application()
 
-from chat.turn.consumer import ChatConsumer  # noqa: E402  (its models need the apps loaded)
+# These import models, which need the apps loaded first.
+from askai import health  # noqa: E402
+from chat.turn.consumer import ChatConsumer  # noqa: E402
 
-chat_application = ChatConsumer.as_asgi()
+ROUTES = {"/api/chat": ChatConsumer.as_asgi(), "/healthz": health.application}
 
 
 async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
     if settings.SECURE_SSL_REDIRECT and (b"x-forwarded-proto", b"http") not in scope["headers"]:
         scope["scheme"] = "https"  # TLS ended at the proxy, unless the proxy says that there was none.
-    handler = chat_application if scope["path"] == "/api/chat" else django_application
-    await handler(scope, receive, send)
+    await ROUTES.get(scope["path"], django_application)(scope, receive, send)

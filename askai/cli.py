@@ -9,10 +9,11 @@ from contextlib import ExitStack, contextmanager
 
 import django
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError, execute_from_command_line, get_commands
 from django.db import OperationalError, connection
 
-from askai import schema
+from askai import children, schema
 from askai.embedded.postgres import Postgres
 from askai.embedded.redis import Redis
 
@@ -24,11 +25,12 @@ WITH_REDIS = {"beat", "doctor", "serve", "worker"}
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "askai.settings")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    children.end_with_parent()
     try:
         django.setup()
         with _servers_for(sys.argv[1:]):
             execute_from_command_line(["askai", *sys.argv[1:]])
-    except CommandError as error:
+    except (CommandError, ImproperlyConfigured) as error:
         sys.exit(str(error))
     except OperationalError as error:
         sys.exit(f"The database is unavailable: {error}")

@@ -9,6 +9,7 @@ from pathlib import Path
 import platformdirs
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 4321
+DEFAULT_URL = f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
 
 
 def folder() -> Path:
@@ -31,11 +32,7 @@ def secret_key() -> str:
 def bound_url() -> str:
     """Where the server was last started, so that other commands make the same links."""
     path = folder() / "address"
-    return path.read_text() if path.exists() else url_of(DEFAULT_HOST, DEFAULT_PORT)
-
-
-def url_of(host: str, port: int) -> str:
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    return path.read_text() if path.exists() else DEFAULT_URL
 
 
 def write(name: str, text: str) -> None:

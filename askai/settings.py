@@ -1,11 +1,12 @@
-"""Django settings, read from the environment. RAG settings live in the database: see `chat.config`."""
+"""Django settings, read from the environment. RAG settings live in the database: see `RagConfig`."""
 
+from datetime import timedelta
 from pathlib import Path
 
 import django_stubs_ext
 import environ
 
-from askai import home
+from askai import addresses, home
 from askai.embedded.postgres import Postgres
 from askai.embedded.redis import Redis
 
@@ -14,11 +15,11 @@ env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
 
 ASKAI_HOME = home.folder()
-ASKAI_PUBLIC_URL: str = env.str("ASKAI_PUBLIC_URL", "").rstrip("/") or home.bound_url()
+ASKAI_PUBLIC_URL: str = addresses.public_url()
 ASKAI_ALLOWED_ORIGINS: list[str] = env.list("ASKAI_ALLOWED_ORIGINS", default=[])
-ASKAI_TRUSTED_PROXIES: list[str] = env.list("ASKAI_TRUSTED_PROXIES", default=[])
+ASKAI_TRUSTED_PROXIES: list[str] = addresses.networks(env.list("ASKAI_TRUSTED_PROXIES", default=[]))
 ASKAI_CLIENT_IP_HEADER: str = env.str("ASKAI_CLIENT_IP_HEADER", "") or "X-Forwarded-For"
-ASKAI_MAX_STREAMS: int = env.int("ASKAI_MAX_STREAMS", 2000)
+ASKAI_MAX_STREAMS: int = int(env.str("ASKAI_MAX_STREAMS", "") or 2000)
 
 ASKAI_MODEL: str = env.str("ASKAI_MODEL", "")
 ASKAI_MODEL_BASE_URL: str = env.str("ASKAI_MODEL_BASE_URL", "")
@@ -33,11 +34,17 @@ LANGFUSE_SECRET_KEY: str = env.str("LANGFUSE_SECRET_KEY", "")
 
 SECRET_KEY = env.str("ASKAI_SECRET_KEY", "") or home.secret_key()
 DEBUG = False
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+ALLOWED_HOSTS = addresses.allowed_hosts()
+CSRF_TRUSTED_ORIGINS = [ASKAI_PUBLIC_URL]
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = ASKAI_PUBLIC_URL.startswith("https:")
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+# HSTS for subdomains, and preloading, would bind the owner's other sites. Those are not ours to set.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 ASKAI_EMBEDDED_POSTGRES = not env.str("DATABASE_URL", "")
 ASKAI_EMBEDDED_REDIS = not env.str("REDIS_URL", "")
 DATABASES = {"default": Postgres(ASKAI_HOME).django_settings() if ASKAI_EMBEDDED_POSTGRES else env.db()}
+DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 REDIS_URL: str = env.str("REDIS_URL", "") or Redis(ASKAI_HOME).url()
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -54,17 +61,19 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "ninja",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
-    "django.contrib.sessions.middleware.SessionMiddleware",
+    "askai.sessions.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "askai.urls"
 TEMPLATES = [
@@ -84,5 +93,30 @@ TEMPLATES = [
 ]
 STATIC_URL = "/static/"
 SERVESTATIC_USE_FINDERS = True
-SESSION_COOKIE_NAME = "session"
 TIME_ZONE = "UTC"
+
+SESSION_COOKIE_NAME = "session"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_COOLOFF_MESSAGE = "Too many failed logins. Try again in 15 minutes, or run `askai admin_password`."
+AXES_CLIENT_IP_CALLABLE = "askai.sessions.masked_address"
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"traced": {"()": "askai.logs.TracedFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "traced"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        **{app: {"level": "INFO"} for app in ("askai", "shadow", "observability", "chat")},
+        "django": {"level": "WARNING"},
+        "django.request": {"level": "ERROR"},  # Not a line for each 404.
+    },
+}

@@ -1,5 +1,7 @@
 """Daphne's side of one connection, with bounds on what a client can make the server hold."""
 
+# ruff: noqa: N802, N815  (the names are Twisted's)
+
 import json
 from typing import Any
 
@@ -7,7 +9,8 @@ from daphne.http_protocol import WebRequest
 from twisted.internet.protocol import ServerFactory
 from twisted.web.http import HTTPChannel
 
-API_BODY_BYTES = 64 * 1024  # The longest question, with every character escaped, is 48 kB.
+from chat.turn.policy import MAX_BODY_BYTES
+
 FORM_BODY_BYTES = 2_621_440  # Django's own limit for a form.
 PATIENCE_SECONDS = 75  # Longer than nginx keeps an idle connection, so that it always closes first.
 
@@ -18,7 +21,7 @@ class Request(WebRequest):
     refused = False
 
     def gotLength(self, length: int | None) -> None:
-        self.limit = API_BODY_BYTES if self.channel._path.startswith(b"/api/") else FORM_BODY_BYTES
+        self.limit = MAX_BODY_BYTES if self.channel._path.startswith(b"/api/") else FORM_BODY_BYTES
         self._parsePOSTFormSubmission = False  # Django does that.
         self.requestHeaders.removeHeader(b"Upgrade")  # Nothing here speaks WebSocket.
         super().gotLength(length)

@@ -4,26 +4,28 @@ import asyncio
 import contextvars
 import functools
 import logging
+import math
 import socket
+import time
 from typing import Any
 
 from daphne import server as daphne
 from twisted.logger import STDLibLogObserver, globalLogBeginner
 
+from askai.web import CANCEL_SECONDS
 from askai.web.protocol import Channel, Factory, Request
 
 logger = logging.getLogger(__name__)
 
-CANCEL_SECONDS = 5  # For a cancelled turn to record that it was interrupted.
-
 
 class Server(daphne.Server):
-    """Each request is settled as its task ends. Daphne itself polls them all, and one error stops its poll."""
+    """Settles each request as its task ends. Daphne itself polls them all, and one error stops that."""
 
     def __init__(self, application: Any, listener: socket.socket) -> None:
         super().__init__(application, endpoints=["inherited"], request_buffer_size=2**16, server_name="")
         self.channels: set[Channel] = set()
         self.tasks: set[asyncio.Task[None]] = set()
+        self._stopping, self._deadline = asyncio.Event(), math.inf
         globalLogBeginner.beginLoggingTo([STDLibLogObserver()], redirectStandardIO=False, discardBuffer=True)
         listener.setblocking(False)
         self.port = daphne.reactor.adoptStreamPort(listener.fileno(), listener.family, Factory(self))
@@ -59,19 +61,22 @@ class Server(daphne.Server):
         else:
             request.basic_error(500, b"Internal Server Error", "The server could not answer.")
 
-    async def drain(self, seconds: float) -> None:
-        """Take no more requests, and give those under way this long to finish before cancelling them."""
+    def stop_within(self, seconds: float) -> None:
+        """Take no more requests, and give those under way this long before cancelling them."""
+        self._deadline = min(self._deadline, time.monotonic() + seconds)
         self.port.stopListening()
-        if not await self._quiet_within(seconds):
-            for task in self.tasks:
-                task.cancel()
-            await self._quiet_within(CANCEL_SECONDS)
+        self._stopping.set()
 
-    async def _quiet_within(self, seconds: float) -> bool:
-        for _ in range(int(seconds / 0.02) + 1):
+    async def stopped(self) -> None:
+        await self._stopping.wait()
+        await self._drain()
+        for task in self.tasks:
+            task.cancel()
+        self._deadline = time.monotonic() + CANCEL_SECONDS
+        await self._drain()
+
+    async def _drain(self) -> None:
+        while (self.tasks or self.channels) and time.monotonic() < self._deadline:
+            await asyncio.sleep(0.05)
             for channel in list(self.channels):
                 channel.close_when_idle()
-            await asyncio.sleep(0.02)
-            if not self.tasks and not self.channels:
-                return True
-        return False

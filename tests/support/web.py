@@ -15,7 +15,8 @@ def _daphne(django_db_setup):
     url = f"http://127.0.0.1:{listener.getsockname()[1]}"
     daphne = loop.wait(web.start(listener))
     yield daphne, url
-    loop.wait(daphne.drain(0))
+    loop.home().call_soon_threadsafe(daphne.stop_within, 0)
+    loop.wait(daphne.stopped())
 
 
 @pytest.fixture

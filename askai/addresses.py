@@ -1,0 +1,40 @@
+"""The settings that name addresses. A slip in one should stop the start, not each request."""
+
+import ipaddress
+import os
+from urllib.parse import urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
+
+from askai import home
+
+LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]
+
+
+def public_url() -> str:
+    """The address for links. One that means "every interface" is not an address that a browser can open."""
+    return _stated_url() or home.bound_url().replace("//0.0.0.0:", "//127.0.0.1:").replace("[::]", "[::1]")
+
+
+def allowed_hosts() -> list[str]:
+    url = public_url()
+    if not _stated_url() and url != home.bound_url():
+        return ["*"]  # The owner asked for every interface, and has not said by what name.
+    try:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.path or parts.port == 0:
+            raise ValueError("it must be a scheme and a host with no path, like https://ask.example.com")
+    except ValueError as error:
+        raise ImproperlyConfigured(f"ASKAI_PUBLIC_URL cannot be {url!r}: {error}.") from None
+    return [*LOOPBACK, f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname]
+
+
+def networks(texts: list[str]) -> list[str]:
+    try:
+        return [str(ipaddress.ip_network(text.strip(), strict=False)) for text in texts]
+    except ValueError as error:
+        raise ImproperlyConfigured(f"ASKAI_TRUSTED_PROXIES: {error}.") from None
+
+
+def _stated_url() -> str:
+    return os.environ.get("ASKAI_PUBLIC_URL", "").rstrip("/")

@@ -1,0 +1,73 @@
+"""Each service and model, tried once. A check returns what it found, or raises the real error."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.db import connection
+
+from askai import schema
+from askai.celery import app
+from chat.corpus import vectors
+from chat.models import Page
+from chat.providers import embedding, reranking
+from chat.providers.errors import ProviderError
+from chat.runtime import loop
+from chat.turn import checks, configuration
+
+
+def postgres() -> str:
+    schema.migrate_if_needed()
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT current_setting('server_version'), extversion FROM pg_extension WHERE extname = 'vector'"
+        )
+        version, pgvector = cursor.fetchone()
+    return f"{version} with pgvector {pgvector}, {_whose(settings.ASKAI_EMBEDDED_POSTGRES)}"
+
+
+def redis() -> str:
+    with app.connection_for_write() as broker:
+        version = broker.channel().client.info()["redis_version"]
+    return f"{version}, {_whose(settings.ASKAI_EMBEDDED_REDIS)}"
+
+
+def index() -> str:
+    embedded, passages = vectors.coverage()
+    return f"{Page.objects.count():,} pages, {passages:,} passages, {embedded:,} with a vector"
+
+
+def embedding_model() -> str:
+    loop.wait(embedding.warm_up())
+    vector = loop.wait(embedding.embed_question("Is this working?"))
+    return f"{embedding.model_name()}, {len(vector)} dimensions"
+
+
+def reranker() -> str:
+    if not loop.wait(configuration.current()).reranker_enabled:
+        return "switched off"
+    loop.wait(reranking.warm_up())
+    loop.wait(reranking.rerank("Is this working?", ["It is."]))
+    return reranking.MODEL
+
+
+def chat_models() -> str:
+    errors = loop.wait(checks.check_models())
+    report = "; ".join(f"{name}: {error or 'replied'}" for name, error in errors.items())
+    if any(errors.values()):
+        raise ProviderError(report)
+    return report or "none is set, so answers are quotes (set ASKAI_MODEL for written ones)"
+
+
+def _whose(embedded: bool) -> str:
+    return "embedded" if embedded else "your own"
+
+
+CHECKS: dict[str, Callable[[], str]] = {
+    "Postgres": postgres,
+    "Redis": redis,
+    "Index": index,
+    "Embedding model": embedding_model,
+    "Reranker": reranker,
+    "Chat models": chat_models,
+}
+NEED_POSTGRES = {"Index", "Reranker", "Chat models"}

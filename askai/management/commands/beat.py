@@ -1,0 +1,15 @@
+from typing import Any
+
+from celery import beat
+from django.core.management import BaseCommand
+
+from askai.celery import app
+
+
+class Command(BaseCommand):
+    help = "Runs Celery beat, which sends the workers their sweeps. `serve` does this for you."
+    requires_system_checks = []
+
+    def handle(self, **options: Any) -> None:
+        app.loader.import_default_modules()  # A task's queue is on the task.
+        beat.Service(app).start()

@@ -1,0 +1,14 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand
+
+from chat.corpus.sample import ensure_sample
+
+
+class Command(BaseCommand):
+    help = "Indexes the sample blog, unless there is real content. `serve` does this for you."
+    requires_system_checks = []
+
+    def handle(self, **options: Any) -> None:
+        ensure_sample(settings.ASKAI_PUBLIC_URL)

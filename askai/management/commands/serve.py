@@ -1,0 +1,88 @@
+from argparse import ArgumentParser
+from contextlib import nullcontext
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+from django.db import OperationalError, connection
+
+from askai import accounts, health
+from askai.supervisor import Supervisor
+from askai.web import listening
+from chat.corpus import vectors
+from chat.corpus.sources import SAMPLE
+from chat.models import Page
+
+INGEST_OPTIONS = ("--base-url", "--url-pattern", "--include", "--exclude")
+
+
+class Command(BaseCommand):
+    help = "Runs the whole product, and indexes SOURCE if one is given."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("source", nargs="?", metavar="SOURCE", help="A folder, a sitemap or a site.")
+        for option in INGEST_OPTIONS:
+            parser.add_argument(option, action="append", default=[], help="As for `ingest`.")
+        listening.add_arguments(parser)
+        parser.add_argument(
+            "--processes", type=int, default=1, help="Web processes. One for each core at most."
+        )
+
+    def handle(self, *, source: str | None, host: str, port: int, processes: int, **options: Any) -> None:
+        passed = [f"{o}={value}" for o in INGEST_OPTIONS for value in options[o[2:].replace("-", "_")]]
+        if passed and not source:
+            raise CommandError(f"{passed[0]} describes a SOURCE, and none was given.")
+        if processes < 1:
+            raise CommandError("--processes must be at least 1.")
+        with Supervisor(listening.listen(host, port), processes) as family:
+            self.index(family, source, passed)
+            self.show_embedding(family)
+            while True:
+                family.watch(60)
+
+    def index(self, family: Supervisor, source: str | None, options: list[str]) -> None:
+        """Not ready until the pages are in, except that an indexed site answers while it is crawled again."""
+        had_content = Page.objects.exclude(source__location=SAMPLE).exists()
+        with nullcontext() if had_content and "://" in (source or "") else health.indexing():
+            family.start_web()
+            synced = family.run(*(["ingest", "--no-wait", *options, "--", source] if source else ["sample"]))
+            if not synced and not had_content:
+                raise CommandError("Nothing could be indexed, so there is nothing to serve.")
+            if not synced:
+                self.say("Serving what was indexed before.")
+            family.start_workers()
+            self.announce(sample=not (source or had_content))
+
+    def announce(self, *, sample: bool) -> None:
+        url = settings.ASKAI_PUBLIC_URL
+        lines = ["", "Ask AI is ready. Ctrl-C stops it.", f"  Chat   {url}/", f"  Admin  {url}/admin/"]
+        if accounts.has_admin():
+            lines.append("         Lost the password? Run `askai admin_password`.")
+        else:
+            lines.append(f"         username: {accounts.ADMIN}")
+            lines.append(f"         password: {accounts.new_password()}  (shown only this once)")
+        lines.append(f"  Data   {settings.ASKAI_HOME}")
+        if sample:
+            lines.append("This is the sample blog. `askai ingest FOLDER_OR_URL` replaces it with your site.")
+        self.say("\n".join([*lines, ""]))
+
+    def show_embedding(self, family: Supervisor) -> None:
+        """Report the worker's progress in twentieths."""
+        shown = None
+        try:
+            while (counts := vectors.coverage())[0] < counts[1]:
+                if (step := 20 * counts[0] // counts[1]) != shown:
+                    self.say("Embedding: {:,} of {:,} passages. Keywords answer meanwhile.".format(*counts))
+                    shown = step
+                family.watch(2)
+            if shown is not None:
+                self.say(f"Embedding: all {counts[1]:,} passages are done.")
+        except OperationalError as error:
+            self.say(f"Embedding goes on, but its progress cannot be read: {error}")
+        finally:
+            connection.close()
+
+    def say(self, text: str) -> None:
+        self.stdout.write(text)
+        self.stdout.flush()

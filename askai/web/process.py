@@ -1,0 +1,54 @@
+"""A web process, from its start to its last stream."""
+
+import asyncio
+import gc
+import logging
+import resource
+import socket
+
+import uvloop
+from django.db import connection
+from django.urls import get_resolver
+
+from askai import web
+from chat.corpus import search
+from chat.providers.errors import ProviderError
+from chat.runtime import db, loop
+from chat.turn import configuration
+
+logger = logging.getLogger(__name__)
+
+CONNECTIONS = 10
+OPEN_FILES = 65_536
+
+
+def run(listener: socket.socket) -> None:
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    files = OPEN_FILES if most == resource.RLIM_INFINITY else min(most, OPEN_FILES)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (files, most))  # A stream takes two; the usual limit is 1,024.
+    pool = {"min_size": 0, "max_size": CONNECTIONS - db.POOL_SIZE, "timeout": db.TIMEOUT_SECONDS}
+    connection.settings_dict["OPTIONS"]["pool"] = pool | {"reconnect_timeout": db.TIMEOUT_SECONDS}
+    connection.settings_dict["CONN_HEALTH_CHECKS"] = True
+    uvloop.run(_serve(listener))
+
+
+async def _serve(listener: socket.socket) -> None:
+    running = asyncio.get_running_loop()
+    loop.adopt(running)
+    warming = asyncio.create_task(_warm_up())
+    server = await web.start(listener)
+    for number, seconds in web.DRAIN_SECONDS.items():
+        running.add_signal_handler(number, server.stop_within, seconds)
+    get_resolver().url_patterns  # noqa: B018  (imports every view now, so that no visitor waits for that)
+    gc.freeze()
+    gc.set_threshold(20_000)  # A turn makes thousands of objects, and nearly all go without the collector.
+    await server.stopped()
+    warming.cancel()
+    await loop.clean_up()
+
+
+async def _warm_up() -> None:
+    try:
+        await search.warm_up(rerank=(await configuration.current()).reranker_enabled)
+    except (ProviderError, db.Unavailable) as error:
+        logger.warning("Searching by keywords until the models load: %s", error)
