@@ -1,3 +1,4 @@
 from observability.models.feedback import Feedback
+from observability.models.gaps import ContentGap
 
-__all__ = ["Feedback"]
+__all__ = ["ContentGap", "Feedback"]

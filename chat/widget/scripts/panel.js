@@ -36,7 +36,6 @@ function stayAboveKeyboard(dialog) {
 }
 
 export function floatingPanel(root, conversation) {
-  const close = () => dialog.close();
   const dialog = h("dialog.panel", { "aria-label": NAME }, contents(conversation, iconButton("close", say.close, close)));
   const launcher = h("button.launcher", { type: "button", "aria-haspopup": "dialog", onclick: open }, icon("sparkle"), NAME);
 
@@ -46,6 +45,12 @@ export function floatingPanel(root, conversation) {
     rememberOpen(true);
     conversation.transcript.scrollToLatest();
     conversation.composer.focus();
+  }
+
+  function close() {
+    dialog.close();
+    // The browser gives the focus back to whatever opened the panel, unless that was on an earlier page.
+    if (dialog.matches(":focus-within")) launcher.focus();
   }
 
   dialog.addEventListener("close", () => rememberOpen(false));

@@ -1,0 +1,1 @@
+"""What visitors asked and the site could not answer, by topic."""
