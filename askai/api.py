@@ -6,6 +6,7 @@ from ninja import NinjaAPI, Swagger
 from ninja.openapi.schema import OpenAPISchema
 
 from askai.openapi import chat_operation
+from chat import search_api
 from chat.public import explain_errors
 from observability import feedback
 
@@ -21,3 +22,4 @@ class API(NinjaAPI):
 api = API(title="Ask AI", version="1", docs=Swagger({"validatorUrl": None}))
 explain_errors(api)
 api.add_router("", feedback.router)
+api.add_router("", search_api.router)

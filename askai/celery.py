@@ -18,6 +18,8 @@ SLOW_QUEUES = ("index", "shadow")
 # Task name: seconds between runs.
 SWEEPS: dict[str, float] = {
     "chat.tasks.sweep_turns": 15,
+    "chat.corpus.tasks.fill_vectors": 5,
+    "observability.tasks.run_investigations": 2,
     "askai.tasks.clear_expired_logins": 3600,
 }
 
@@ -38,4 +40,4 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_prefetch_multiplier=1,
 )
-app.autodiscover_tasks()
+app.autodiscover_tasks(lambda: [*settings.INSTALLED_APPS, "chat.corpus"])

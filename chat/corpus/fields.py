@@ -20,7 +20,8 @@ def is_release_notes(title: str, url: str) -> bool:
 
 
 def embedded_text(title: str, headings: Sequence[str], text: str) -> str:
-    return f"{' > '.join([title, *headings])}\n{text}"
+    """A passage as the models read it: under its headings, without marks that only cost them time."""
+    return f"{' > '.join([title, *headings])}\n{text}".replace("**", "").replace("`", "")
 
 
 def postings_of(passage: Passage) -> postings.Postings:

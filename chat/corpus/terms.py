@@ -16,7 +16,6 @@ _WORD = re.compile(rf"(?:(?<![\w-])--)?{_LETTER}+(?:[_.'-]{_LETTER}+)*(?:\+\+|#(
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _RUN = re.compile(f"[{CJK}]+")
 _MIXED = re.compile(f"(?=([{CJK}][0-9]+|(?<![0-9])[0-9]+[{CJK}]))")
-_LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 LONGEST_WORD = 80
 
 _STOP_WORDS = """a about also am an and any are as at be been being but by can could did do does for from had has
@@ -78,7 +77,7 @@ def _terms(folded: str) -> list[str]:
 
 
 def terms(text: str) -> list[str]:
-    return _terms(fold(_LINK_TARGET.sub("]", text)))
+    return _terms(fold(text))
 
 
 def question_terms(question: str) -> list[str]:

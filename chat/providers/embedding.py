@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import contextlib
+import functools
 import os
 import re
 import time
@@ -11,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
+import opencc
 from django.conf import settings
 from numpy.typing import ArrayLike
 
@@ -29,6 +31,8 @@ REST_SECONDS = 15
 REMEMBERED = 512
 MAX_JOBS = 256
 
+_converter = functools.cache(opencc.OpenCC)
+
 
 @dataclass(frozen=True, slots=True)
 class Embedder:
@@ -37,7 +41,9 @@ class Embedder:
     """Empty for a local model."""
 
     def prompt(self, role: str, text: str) -> str:
-        """The E5 family is trained with a `query` or `passage` prefix."""
+        """A `query` or `passage` in the form that the model was trained on."""
+        if self.name == DEFAULT_MODEL and not text.isascii() and _converter("t2s").convert(text) != text:
+            return str(_converter("tw2sp").convert(text))  # Mainland characters and vocabulary.
         return f"{role}: {text}" if re.search(r"\be5\b", self.name) else text
 
 

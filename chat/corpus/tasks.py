@@ -1,0 +1,21 @@
+"""What Celery does for the index. Every worker imports this, so the task imports what it needs."""
+
+import logging
+
+from celery import shared_task
+
+logger = logging.getLogger(__name__)
+
+# A stopping worker waits for its task, and shadow runs share the worker.
+SLICE_SECONDS = 30
+
+
+@shared_task(queue="index")
+def fill_vectors() -> None:
+    from chat.corpus import vectors
+    from chat.providers.errors import ProviderError
+
+    try:
+        vectors.fill(wait=False, seconds=SLICE_SECONDS)
+    except ProviderError as error:
+        logger.warning("Passages could not be embedded, and will be tried again: %s", error)
