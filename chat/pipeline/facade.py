@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from chat.pipeline import builtin, critic, intents, outcomes, validation
+from chat.pipeline import builtin, critic, intents, outcomes, validation, writer
 from chat.pipeline.engine import BUILTIN, Context, Engine, OnStep, load_engine
 from chat.pipeline.planner import Plan
 from chat.pipeline.ports import ModelPort, Recorder, SearchPort
 from chat.pipeline.replies import without_reasoning
-from chat.pipeline.research import Findings
+from chat.pipeline.research import Findings, research
 from chat.pipeline.run import STAGES, Run, RunResult, StepReport
+from chat.providers.errors import ProviderError
 
 
 async def execute(run: Run, models: ModelPort, index: SearchPort, on_step: OnStep | None = None) -> RunResult:
@@ -29,11 +30,14 @@ async def execute(run: Run, models: ModelPort, index: SearchPort, on_step: OnSte
 
 async def _from_own_engine(engine: Engine, run: Context) -> RunResult:
     """An owner's engine gets no more trust than a model: its text is a draft like any other."""
-    proposal = await engine(run)
     plan = Plan(run.question, intents.answer_language(run.question, run.history))
+    try:
+        proposal = await engine(run)
+    except ProviderError:  # The call has recorded it.
+        return await outcomes.degraded(run, plan, await research(run, plan))
     findings = Findings(tuple(proposal.evidence), run.question, tuple(proposal.related))
     text = without_reasoning(proposal.text.replace("\0", ""))
-    if not (text and findings.evidence):
+    if not (text and findings.evidence) or writer.gives_up(text):
         return outcomes.declined(plan, findings)
     draft = await validation.validate(run, text, findings, plan.language)
     if proposal.critique and not draft.problems:

@@ -1,6 +1,7 @@
 """The two ports on today's models and index."""
 
 import asyncio
+import logging
 import time
 
 from chat.corpus import catalogue, index, quotes, search
@@ -12,6 +13,8 @@ from chat.providers import chat, endpoints
 from chat.providers.errors import ProviderError
 from chat.providers.messages import ModelReply, ModelRequest
 from chat.turn import configuration, limits
+
+logger = logging.getLogger(__name__)
 
 BUDGET_SPENT = "the site's daily token budget is spent"
 GRACE_SECONDS = 15  # After the models' time is up, there is still time to find quotes.
@@ -44,6 +47,14 @@ def time_allowed(config: RagConfig) -> float:
     return config.run_timeout_seconds + GRACE_SECONDS
 
 
+async def load_local_models(config: RagConfig) -> None:
+    """A server answers without a model that is still loading. A command or a worker can wait for it."""
+    try:
+        await search.warm_up(rerank=config.reranker_enabled)
+    except ProviderError as error:
+        logger.warning("Searching without a local model, which failed to load: %s", error)
+
+
 async def execute(run: Run, *, budget_spent: bool, on_step: OnStep | None = None) -> RunResult:
     config = run.input.config
     async with asyncio.timeout(time_allowed(config)):
@@ -52,6 +63,7 @@ async def execute(run: Run, *, budget_spent: bool, on_step: OnStep | None = None
 
 async def rerun(given: RunInput) -> Run:
     """Run an input outside any turn: no log, history, cache or quota. Its tokens count against the budget."""
+    await load_local_models(given.config)
     run = Run(given, await index.version())
     try:
         await execute(run, budget_spent=await limits.budget_spent(await configuration.current()))

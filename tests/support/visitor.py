@@ -1,7 +1,9 @@
 """Asking the real endpoint, and reading its stream."""
 
 import json
+import socket
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 import httpx
 
@@ -75,3 +77,13 @@ class Visitor:
 
     def post(self, content, content_type="application/json"):
         return Reply(self.http.post("/api/chat", content=content, headers={"Content-Type": content_type}))
+
+
+def open_stream(server, message):
+    """A bare connection that has asked, for tests that read as it streams or hang up."""
+    address = urlsplit(server)
+    connection = socket.create_connection((address.hostname, address.port), timeout=10)
+    body = json.dumps({"message": message})
+    head = f"POST /api/chat HTTP/1.1\r\nHost: {address.netloc}\r\nContent-Type: application/json"
+    connection.sendall(f"{head}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
+    return connection

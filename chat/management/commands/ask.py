@@ -3,12 +3,10 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from chat.corpus import search
 from chat.models import ChatLog
-from chat.providers.errors import ProviderError
 from chat.runtime import loop
 from chat.terminal import inert
-from chat.turn import configuration, lifecycle
+from chat.turn import configuration, lifecycle, live
 from chat.turn.refusals import RefusalError
 from chat.turn.request import TurnRequest
 
@@ -26,7 +24,7 @@ class Command(BaseCommand):
             request = TurnRequest(
                 question, thread or str(uuid.uuid4()), staff="command", scope=ChatLog.Scope.ADMIN
             )
-            self._load_models()
+            loop.wait(live.load_local_models(loop.wait(configuration.current())))
             log = loop.wait(lifecycle.ask(request)).log
         except RefusalError as refusal:
             raise CommandError(refusal) from None
@@ -36,10 +34,3 @@ class Command(BaseCommand):
         self.stdout.write(inert("\n".join([log.answer, "", *sources]).strip()))
         how = f"{log.outcome}, from the cache" if log.cached else log.outcome
         self.stdout.write(inert(f"\n{how} · trace {log.trace_id} · thread {request.thread_name}"))
-
-    def _load_models(self) -> None:
-        """A server answers without a model that is still loading. A command can wait for it."""
-        try:
-            loop.wait(search.warm_up(rerank=loop.wait(configuration.current()).reranker_enabled))
-        except ProviderError as error:
-            self.stderr.write(f"Searching without a local model, which failed to load: {error}")

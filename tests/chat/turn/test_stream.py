@@ -1,7 +1,5 @@
 import json
-import socket
 import uuid
-from urllib.parse import urlsplit
 
 import pytest
 
@@ -10,17 +8,9 @@ from chat.models import ChatLog, Counter
 from chat.turn import consumer, events, live
 from tests.support.chat import SITE, eventually
 from tests.support.model_server import HANG
+from tests.support.visitor import open_stream
 
 pytestmark = pytest.mark.usefixtures("site")
-
-
-def open_stream(server, message):
-    address = urlsplit(server)
-    connection = socket.create_connection((address.hostname, address.port), timeout=10)
-    body = json.dumps({"message": message})
-    head = f"POST /api/chat HTTP/1.1\r\nHost: {address.netloc}\r\nContent-Type: application/json"
-    connection.sendall(f"{head}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
-    return connection
 
 
 def read_until(connection, wanted):

@@ -1,0 +1,1 @@
+"""Naming the layer that made an answer wrong."""

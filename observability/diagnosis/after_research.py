@@ -1,0 +1,68 @@
+"""Why an answer went wrong although the evidence was there."""
+
+from chat.pipeline import citations
+from chat.pipeline.run import Outcome
+from observability.diagnosis.case import WRITING, Case, answer_again
+from observability.diagnosis.report import Cause
+from observability.expectations import contains
+
+
+def right_draft_rejected(case: Case) -> Cause | None:
+    """Only expected words can show that a draft was right. Citing the right page cannot."""
+    for number, draft in enumerate(case.run.drafts if case.expected.text else (), 1):
+        unjudged = draft.rejected_by == "Critic" and draft is case.run.drafts[-1] and _ended_by_provider(case)
+        if draft.problems and not unjudged and contains(draft.text, case.expected.text):
+            case.note("recording", f"Draft {number} had what you expect.")
+            fact = f"{draft.rejected_by} rejected it: {' '.join(draft.problems)}"
+            return case.conclude(Cause.GATE, "recording", fact)
+    return None
+
+
+def _ended_by_provider(case: Case) -> bool:
+    calls = case.run.model_calls
+    return bool(calls and calls[-1].error and calls[-1].request.stage in WRITING)
+
+
+def why_degraded(case: Case) -> Cause:
+    if _ended_by_provider(case):
+        call = case.run.model_calls[-1]
+        fact = f"The {call.request.stage}'s model, {call.request.model}, gave no reply: {call.error}"
+        return case.conclude(Cause.PROVIDER, "recording", fact)
+    drafts = case.run.drafts
+    for number, draft in enumerate(drafts, 1):
+        case.note("recording", f"{draft.rejected_by} rejected draft {number}: {' '.join(draft.problems)}")
+    if case.expected.text or all(draft.rejected_by == "Validation" for draft in drafts):
+        return case.conclude(Cause.WRITER, "recording", "No draft was right, so the visitor got quotes.")
+    rejudged = answer_again(case.run.input, case.calls_except("critic"))
+    accepted = (
+        rejudged.drafts[-1] if rejudged.result and rejudged.result.outcome == Outcome.ANSWERED else None
+    )
+    if (
+        accepted
+        and any(draft.text == accepted.text for draft in drafts)
+        and _cites_expected(case, accepted.text)
+    ):
+        return case.conclude(Cause.GATE, "rerun", "Asked again, the Critic accepts a draft that it rejected.")
+    return case.conclude(Cause.UNDETERMINED, "rerun", "Nothing shows whether a rejected draft was right.")
+
+
+def _cites_expected(case: Case, draft: str) -> bool:
+    return case.expected.met_by(*citations.publish_draft(draft, case.result.evidence))
+
+
+def why_unused(case: Case) -> Cause:
+    """The evidence held what was expected, and the answer that was accepted does not."""
+    if case.has_history and case.is_met_by(case.write_again(history=False)):
+        # A model may simply do better on a second try, so the history must fail a second try too.
+        with_history = case.write_again(history=True)
+        if with_history and not case.is_met_by(with_history):
+            return case.conclude(
+                Cause.HISTORY, "rerun", "The answer is right without the history, and not with it."
+            )
+    did = {
+        Outcome.QUOTED: "With no model, the Writer quoted other sentences.",
+        Outcome.DECLINED: "The Writer said that the evidence has no answer.",
+    }
+    return case.conclude(
+        Cause.WRITER, "recording", did.get(case.result.outcome, "The accepted draft left it out.")
+    )

@@ -1,0 +1,60 @@
+"""Queueing a replay or a diagnosis from the console, and running it on a worker."""
+
+import logging
+
+import msgspec
+
+from chat.models import ChatLog
+from chat.pipeline.ports import describe
+from chat.runtime import locks
+from observability.diagnosis.diagnose import diagnose
+from observability.diagnosis.report import Diagnosis
+from observability.expectations import Expectation
+from observability.models import Investigation
+from observability.replay.turns import Changes, Replay, replay
+
+logger = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = (
+    3  # A worker that dies leaves its row pending. One that always kills it must not block the rest.
+)
+
+
+def queue(turn: ChatLog, options: Changes | Expectation) -> Investigation:
+    """`Changes` asks for a replay, and an `Expectation`, which may be empty, for a diagnosis."""
+    kind = Investigation.Kind.REPLAY if isinstance(options, Changes) else Investigation.Kind.DIAGNOSIS
+    return Investigation.objects.create(turn=turn, kind=kind, options=msgspec.to_builtins(options))
+
+
+def report_of(investigation: Investigation) -> Replay | Diagnosis | None:
+    if investigation.report is None:
+        return None
+    if investigation.kind == Investigation.Kind.REPLAY:
+        return msgspec.convert(investigation.report, Replay)
+    return msgspec.convert(investigation.report, Diagnosis)
+
+
+def run_pending() -> None:
+    pending = Investigation.objects.filter(status=Investigation.Status.PENDING).select_related("turn")
+    with locks.exclusive("investigations") as held:
+        while held and (investigation := pending.last()):
+            _run(investigation)
+
+
+def _run(investigation: Investigation) -> None:
+    row = Investigation.objects.filter(pk=investigation.pk)
+    if investigation.attempts >= MAX_ATTEMPTS:
+        row.update(status=Investigation.Status.FAILED, error="The worker stopped each time that it tried.")
+        return
+    row.update(attempts=investigation.attempts + 1)
+    try:
+        report: Replay | Diagnosis
+        if investigation.kind == Investigation.Kind.REPLAY:
+            report = replay(investigation.turn, msgspec.convert(investigation.options, Changes))
+        else:
+            report = diagnose(investigation.turn, msgspec.convert(investigation.options, Expectation))
+    except Exception as error:
+        logger.exception("%s failed", investigation)
+        row.update(status=Investigation.Status.FAILED, error=describe(error))
+    else:
+        row.update(status=Investigation.Status.DONE, report=msgspec.to_builtins(report))

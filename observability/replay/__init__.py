@@ -1,0 +1,1 @@
+"""Running a logged turn again: exactly as it was, or with an input changed."""
