@@ -23,6 +23,7 @@ class CacheEntry(models.Model):
     outcome = models.TextField()
     confidence = models.FloatField(null=True, blank=True)
     sources = models.JSONField(default=list)
+    gaps = models.JSONField(default=list)
     basis = models.JSONField()
     """The searches behind the answer, and a hash of what they found."""
     index_version = models.BigIntegerField()

@@ -68,6 +68,8 @@ class ChatLog(models.Model):
     input_tokens = models.PositiveIntegerField(default=0)
     output_tokens = models.PositiveIntegerField(default=0)
     provider_failures = models.PositiveIntegerField(default=0)
+    run_start_ms = models.FloatField(default=0)
+    """From `created_at` to the start of the run, which the steps are timed from."""
     duration_ms = models.FloatField(null=True, blank=True)
     error = models.TextField(blank=True)
     """For staff only."""
@@ -85,6 +87,11 @@ class ChatLog(models.Model):
         db_table = "chat_logs"
         indexes = [
             models.Index(fields=["deadline"], condition=models.Q(status="running"), name="chat_logs_running"),
+            models.Index(
+                fields=["created_at"],
+                condition=models.Q(scope="production") & (models.Q(outcome="declined") | ~models.Q(gaps=[])),
+                name="chat_logs_misses",
+            ),
             GinIndex(OpClass(Upper("question"), name="gin_trgm_ops"), name="chat_logs_question"),
         ]
 

@@ -35,7 +35,8 @@ logger = logging.getLogger(__name__)
 _RELEASE = version("askai")
 _ENTRY = """json_build_object(
     'id', id, 'question', question, 'turn_id', turn_id, 'answer', answer, 'outcome', outcome,
-    'confidence', confidence, 'sources', sources, 'index_version', index_version, 'created_at', created_at
+    'confidence', confidence, 'sources', sources, 'gaps', gaps,
+    'index_version', index_version, 'created_at', created_at
 )"""
 EXACT = f"SELECT {_ENTRY} FROM cache_entries WHERE key = %(key)s"
 _NEAREST = f"""
@@ -56,6 +57,7 @@ class Entry:
     outcome: str
     confidence: float | None
     sources: list[dict[str, str]]
+    gaps: list[str]
     index_version: int
     created_at: datetime
     similarity: float = 1.0
@@ -174,6 +176,7 @@ async def entry_for(asked: Address, log: ChatLog, run: Run) -> CacheEntry | None
         outcome=log.outcome,
         confidence=log.confidence,
         sources=log.sources,
+        gaps=log.gaps,
         basis=basis,
         index_version=run.index_version,
     )

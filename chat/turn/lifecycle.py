@@ -24,8 +24,8 @@ CLOSE_ATTEMPTS = 4  # Each waits for a connection, so together they outlast a re
 
 
 class Turn:
-    def __init__(self, request: TurnRequest, config: RagConfig, start: Opening, began: float) -> None:
-        self.request, self.config, self._start, self._began = request, config, start, began
+    def __init__(self, request: TurnRequest, config: RagConfig, start: Opening) -> None:
+        self.request, self.config, self._start, self._began = request, config, start, time.perf_counter()
         self.log = logs.opened(request, start.thread.id, start.state.history, config, start.index_version)
         self.run: Run | None = None
         self.remaining: int | None = None
@@ -36,10 +36,9 @@ class Turn:
     @classmethod
     async def admit(cls, request: TurnRequest) -> Self:
         """Charge the quota and log the turn. Raises `RefusalError`, or `db.Unavailable`."""
-        began = time.perf_counter()
         config = request.config or await configuration.current()
         start = await opening.read(request, config)
-        turn = cls(request, config, start, began)
+        turn = cls(request, config, start)
         tracing.trace_id.set(turn.log.trace_id)
         repeat = start.repeat
         if repeat and repeat.index_version == start.index_version and not repeat.has_expired(config):
@@ -79,6 +78,7 @@ class Turn:
             logs.note_hit(log, entry)
             return
         self.run = run = Run(RunInput(log.question, self.config, start.state.history), start.index_version)
+        log.run_start_ms = self._elapsed_ms()
         try:
             await live.execute(run, budget_spent=start.budget_spent, on_step=on_step)
         finally:
@@ -97,8 +97,11 @@ class Turn:
                     return entry
         return None
 
+    def _elapsed_ms(self) -> float:
+        return round((time.perf_counter() - self._began) * 1000, 3)
+
     def _conclude(self) -> None:
-        self.log.duration_ms = round((time.perf_counter() - self._began) * 1000, 3)
+        self.log.duration_ms = self._elapsed_ms()
         completed = self.log.status == Status.COMPLETED
         if completed and (
             checkpoint := checkpoints.if_due(self._start.state, self.log, self.run, self.config)

@@ -38,7 +38,8 @@ def opened(
 
 def note_hit(log: ChatLog, entry: Entry) -> None:
     log.status, log.outcome, log.answer = ChatLog.Status.COMPLETED, entry.outcome, entry.answer
-    log.standalone_question, log.sources, log.confidence = log.question, entry.sources, entry.confidence
+    log.standalone_question, log.sources = log.question, entry.sources
+    log.confidence, log.gaps = entry.confidence, entry.gaps
     log.cache_entry_id, log.cached_from_id, log.cache_similarity = entry.id, entry.turn_id, entry.similarity
 
 

@@ -28,7 +28,8 @@ def load(log: ChatLog) -> Subject:
 
 def _history(log: ChatLog) -> History:
     """The history that the log says the turn had, as far as its turns are still kept."""
-    checkpoint = Checkpoint.objects.filter(pk__in=[log.input_checkpoint_id]).first()
+    saved = log.input_checkpoint_id
+    checkpoint = Checkpoint.objects.filter(pk=saved).first() if saved else None
     texts: dict[str, ChatLog | Checkpoint] = {
         turn.trace_id: turn for turn in ChatLog.objects.filter(pk__in=log.input_turns)
     }
