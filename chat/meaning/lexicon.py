@@ -6,7 +6,7 @@ from importlib import resources
 
 import Stemmer
 
-_INFLECTION = re.compile(r"(?:(ing)s?|(ed)|ies|es|[sey])$")
+_INFLECTION = re.compile(r"(?:(ing)s?|(ed)|es|[se])$")
 _DOUBLED = re.compile(r"(.)\1$")
 _NOT_PLURAL = frozenset({"windows", "ios", "rails", "cors", "pandas", "aws", "ads", "means", "does", "pros"})
 _IRREGULAR = dict(
