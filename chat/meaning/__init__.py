@@ -45,4 +45,4 @@ def normal_form(question: str) -> list[str]:
 
 def _digest(question: str, form: list[str]) -> str:
     terms = [str(bool(count_han(question))), *sorted(word for word in form if word not in order.LOOSE)]
-    return hashlib.blake2b(" ".join(terms).encode(errors="surrogatepass"), digest_size=16).hexdigest()
+    return hashlib.blake2b(" ".join(terms).encode(), digest_size=16).hexdigest()

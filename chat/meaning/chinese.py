@@ -52,7 +52,7 @@ _WHAT = [
     (rf"^(...) (?:HAVE|BE) WHAT ({_QUALITY})$", r"WHAT BE \1 \2"),
     (r"^(...) WHAT 意思$", r"WHAT BE \1 意思"),
     (rf"^(... (?:{_QUALITY})) (?:HAVE WHAT|WHERE)$", r"WHAT BE \1"),
-    (r"^(?:WHAT BE )?(... AND ...)(?: 之间)?(?: DE)? 区别$", r"区别 BETWEEN \1"),
+    (r"^(?:WHAT BE )?((?:(?!AND)\S+ )+AND ...)(?: 之间)?(?: DE)? 区别$", r"区别 BETWEEN \1"),
     (r"^(.. AND ..) WHAT", r"BETWEEN \1 WHAT"),
     (r"^(..) WHAT (_)(?: DE)? 好$", r"WHAT \2 \1 好"),
     (r"HAVE WHAT(?= .. CAN)", "WHAT"),

@@ -65,7 +65,7 @@ _WHAT = [
 ]
 _COMPARING = [
     (r"^HOW (?:DO|BE) (...) (?:differ|different) FROM (...)$", r"difference BETWEEN \1 AND \2"),
-    (r"^HOW (?:DO|BE) (... AND ...) (?:differ|different)$", r"difference BETWEEN \1"),
+    (rf"^HOW (?:DO|BE) ({_THING} AND {_THING}) (?:differ|different)$", r"difference BETWEEN \1"),
     (r"^(?:THE )?difference BETWEEN", "WHAT BE difference BETWEEN"),
     (r"^WHAT BE (\w+er)(?= .. OR)", r"WHAT BE \1 ,"),
 ]

@@ -10,11 +10,11 @@ _INFLECTION = re.compile(r"(?:(ing)s?|(ed)|es|[se])$")
 _DOUBLED = re.compile(r"(.)\1$")
 _NOT_PLURAL = frozenset({"windows", "ios", "rails", "cors", "pandas", "aws", "ads", "means", "does", "pros"})
 _IRREGULAR = dict(
-    pair.split(":")
-    for pair in (
-        "built:build sent:send made:make written:write wrote:write kept:keep found:find chosen:choose chose:choose"
-        " shown:show hidden:hide taken:take given:give thrown:throw paid:pay bought:buy sold:sell held:hold"
-    ).split()
+    re.findall(
+        r"(\w+):(\w+)",
+        "built:build sent:send made:make written:write wrote:write kept:keep found:find chosen:choose"
+        " chose:choose shown:show hidden:hide taken:take given:give thrown:throw paid:pay bought:buy",
+    )
 )
 
 

@@ -54,7 +54,7 @@ def _swapped_sides(words: Words) -> Iterator[Words]:
 
 
 def _without_topic(words: Words) -> Iterator[Words]:
-    """A Chinese topic as the subject, as the object (文章怎么汇入) or as the object's owner (nginx 怎么设置超时)."""
+    """A Chinese topic as subject, as object (文章怎么汇入) or as the object's owner (nginx 怎么设置超时)."""
     if words[1:2] != ["TOPIC"] or "COMMENT" not in words:
         return
     split = words.index("COMMENT")
