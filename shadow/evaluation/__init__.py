@@ -1,0 +1,1 @@
+"""Scoring a fixed dataset, and telling whether a change made it better or worse."""

@@ -1,0 +1,94 @@
+"""Two trials of the same cases, case by case."""
+
+import statistics
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from shadow.evaluation import intervals
+from shadow.evaluation.cases import Case
+from shadow.evaluation.intervals import Interval
+from shadow.evaluation.results import COSTS, Result, Trial
+from shadow.evaluation.scoring import MEASURES
+
+Pair = tuple[Result, Result]
+"""Before, and after."""
+
+
+class Verdict(StrEnum):
+    BETTER = "better"
+    WORSE = "worse"
+    UNCLEAR = "too few cases to tell"
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    before: float
+    after: float
+    difference: float
+    interval: Interval | None
+    pairs: int
+    gained: int = 0
+    lost: int = 0
+
+    @property
+    def direction(self) -> int:
+        """1 or -1 if the whole interval is on that side of zero."""
+        low, high = self.interval or (0, 0)
+        return (low > 0) - (high < 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    against: str
+    pairs: int
+    differences: dict[str, Difference]
+    reference: Trial
+
+
+def counterparts(cases: Iterable[Case], earlier: Iterable[Result]) -> list[Result | None]:
+    """For each case, the earlier result that asked and expected the same, whatever its id."""
+    waiting: dict[Case, deque[Result]] = defaultdict(deque)
+    for result in earlier:
+        waiting[_substance(result.case)].append(result)
+    return [same.popleft() if (same := waiting[_substance(case)]) else None for case in cases]
+
+
+def _substance(case: Case) -> Case:
+    return replace(case, id="", lang="")
+
+
+def compare(against: str, reference: Trial, results: Sequence[Result]) -> Comparison:
+    earlier = counterparts((result.case for result in results), reference.results)
+    pairs = [
+        (old, new) for old, new in zip(earlier, results, strict=True) if old and old.scores and new.scores
+    ]
+    differences = {}
+    for name in (measure.name for measure in MEASURES):
+        if marks := [(old.scores[name], new.scores[name]) for old, new in pairs if name in new.scores]:
+            differences[name] = of_marks(marks)
+    differences |= {name: _of_cost(name, pairs) for name in COSTS if pairs}
+    return Comparison(against, len(pairs), differences, reference)
+
+
+def verdict(differences: dict[str, Difference]) -> Verdict:
+    """A clear loss on one measure is not bought off by a gain on another."""
+    directions = {differences[m.name].direction for m in MEASURES if m.decides and m.name in differences}
+    return Verdict.WORSE if -1 in directions else Verdict.BETTER if 1 in directions else Verdict.UNCLEAR
+
+
+def of_marks(marks: Sequence[tuple[bool, bool]]) -> Difference:
+    count, gained, lost = len(marks), marks.count((False, True)), marks.count((True, False))
+    before, after = (statistics.fmean(side) for side in zip(*marks, strict=True))
+    interval = intervals.of_paired_shares(gained, lost, count)
+    return Difference(before, after, (gained - lost) / count, interval, count, gained, lost)
+
+
+def _of_cost(name: str, pairs: Sequence[Pair]) -> Difference:
+    before, after = ([getattr(result, name) for result in side] for side in zip(*pairs, strict=True))
+    changes = [new - old for old, new in zip(before, after, strict=True)]
+    median = statistics.median
+    return Difference(
+        median(before), median(after), median(changes), intervals.of_median(changes), len(pairs)
+    )

@@ -1,0 +1,111 @@
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import OperationalError
+from rich import box
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Column, Table
+
+from chat.pipeline.config import RagConfig
+from chat.runtime import db, loop
+from chat.terminal import inert
+from chat.turn import configuration
+from shadow.baseline import baseline_of
+from shadow.evaluation import artifacts, files, tables
+from shadow.evaluation.cases import EvaluationError
+from shadow.evaluation.comparison import Verdict
+from shadow.evaluation.evaluation import Evaluation, Reference, evaluate
+
+WORSE, NO_RESULT = 1, 2
+MAX_CONCURRENCY = 32
+
+
+class Command(BaseCommand):
+    help = (
+        "Scores a dataset, and compares it with other settings or an earlier evaluation."
+        " Exits with 1 if it is worse, and with 2 if it could not be scored."
+    )
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("dataset", help="a JSON Lines or CSV file, or the name of a dataset in the admin")
+        add("--set", action="extend", nargs=1, default=[], metavar="KEY=VALUE", help="for this run only")
+        add("--against", metavar="baseline|current|DIR", help="what to compare with")
+        add("--out", type=Path, metavar="DIR", help="where to write; by default, under ASKAI_HOME")
+        add("--json", action="store_true", help="print evaluation.json in place of the tables")
+        add(
+            "--concurrency",
+            type=int,
+            choices=range(1, MAX_CONCURRENCY + 1),
+            metavar="N",
+            help="cases at a time: by default 4 with a model, and 1 without",
+        )
+
+    def handle(self, *, out: Path | None, json: bool, **options: Any) -> None:
+        folder = out or artifacts.new_folder()
+        try:
+            evaluation = self._evaluate(folder, **options)
+            artifacts.write(evaluation, folder)
+        except (
+            EvaluationError,
+            configuration.SettingError,
+            OSError,
+            OperationalError,
+            db.Unavailable,
+        ) as error:
+            raise CommandError(inert(str(error)), returncode=NO_RESULT) from None
+        for warning in evaluation.warnings:
+            self.stderr.write(inert(f"Warning: {warning}"), self.style.WARNING)
+        if json:
+            self.stdout.write(artifacts.to_json(evaluation).decode())
+        else:
+            self._print_tables(evaluation)
+        (self.stderr if json else self.stdout).write(f"Report: {folder / artifacts.REPORT}", str)
+        if not evaluation.complete:
+            raise CommandError(inert(tables.conclusion(evaluation)), returncode=NO_RESULT)
+        if not json:
+            self.stdout.write(inert(tables.conclusion(evaluation)))
+        if evaluation.verdict is Verdict.WORSE:
+            raise SystemExit(WORSE)
+
+    def _evaluate(
+        self, folder: Path, *, dataset: str, against: str | None, concurrency: int | None, **options: Any
+    ) -> Evaluation:
+        saved = loop.wait(configuration.current())
+        config = replace(saved, **configuration.parse(options["set"]))
+        cases = files.read(Path(dataset))
+        reference = None if against is None else _reference(against, saved, folder)
+        artifacts.claim(folder)
+        console = Console(stderr=True)
+        with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+            bar = progress.add_task("Asking", total=len(cases.cases))
+            return evaluate(cases, config, reference, concurrency, lambda: progress.advance(bar))
+
+    def _print_tables(self, evaluation: Evaluation) -> None:
+        console = Console(markup=False, emoji=False, highlight=False)
+        console.width = console.width if console.is_terminal else 120
+        with console.capture() as printed:
+            for content in tables.tables(evaluation):
+                first, *others = content.header
+                table = Table(first, *(Column(name, justify="right") for name in others), box=box.SIMPLE_HEAD)
+                for row in content.rows:
+                    table.add_row(*map(inert, row))
+                console.print(table)
+        self.stdout.write(printed.get())
+
+
+def _reference(against: str, saved: RagConfig, out: Path) -> Reference:
+    if against == "baseline":
+        return Reference("the baseline", baseline_of(saved))
+    if against == "current":
+        return Reference("the saved settings", saved)
+    earlier = artifacts.read(Path(against))
+    if out.resolve() == Path(against).resolve():
+        raise EvaluationError(
+            "--out would overwrite the evaluation that --against names. Name another folder."
+        )
+    return Reference(against, earlier)
