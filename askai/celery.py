@@ -20,6 +20,8 @@ SWEEPS: dict[str, float] = {
     "chat.tasks.sweep_turns": 15,
     "chat.corpus.tasks.fill_vectors": 5,
     "observability.tasks.run_investigations": 2,
+    "observability.tasks.export_to_langfuse": 2,
+    "observability.tasks.prune": 600,
     "askai.tasks.clear_expired_logins": 3600,
 }
 

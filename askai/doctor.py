@@ -13,6 +13,7 @@ from chat.providers import embedding, reranking
 from chat.providers.errors import ProviderError
 from chat.runtime import loop
 from chat.turn import checks, configuration
+from observability.export import check as export_check
 
 
 def postgres() -> str:
@@ -27,7 +28,7 @@ def postgres() -> str:
 
 def redis() -> str:
     with app.connection_for_write() as broker:
-        version = broker.channel().client.info()["redis_version"]
+        version = broker.channel().client.info()["redis_version"]  # type: ignore[attr-defined]
     return f"{version}, {_whose(settings.ASKAI_EMBEDDED_REDIS)}"
 
 
@@ -69,5 +70,6 @@ CHECKS: dict[str, Callable[[], str]] = {
     "Embedding model": embedding_model,
     "Reranker": reranker,
     "Chat models": chat_models,
+    "Langfuse": export_check.langfuse,
 }
-NEED_POSTGRES = {"Index", "Reranker", "Chat models"}
+NEED_POSTGRES = {"Index", "Reranker", "Chat models", "Langfuse"}

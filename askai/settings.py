@@ -19,6 +19,7 @@ ASKAI_PUBLIC_URL: str = addresses.public_url()
 ASKAI_ALLOWED_ORIGINS: list[str] = env.list("ASKAI_ALLOWED_ORIGINS", default=[])
 ASKAI_TRUSTED_PROXIES: list[str] = addresses.networks(env.list("ASKAI_TRUSTED_PROXIES", default=[]))
 ASKAI_CLIENT_IP_HEADER: str = env.str("ASKAI_CLIENT_IP_HEADER", "") or "X-Forwarded-For"
+ASKAI_METRICS_TOKEN: str = env.str("ASKAI_METRICS_TOKEN", "")
 ASKAI_MAX_STREAMS: int = int(env.str("ASKAI_MAX_STREAMS", "") or 2000)
 
 ASKAI_MODEL: str = env.str("ASKAI_MODEL", "")

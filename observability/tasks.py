@@ -8,3 +8,20 @@ def run_investigations() -> None:
     from observability import investigations
 
     investigations.run_pending()
+
+
+@shared_task(queue="export")
+def export_to_langfuse() -> None:
+    from observability.export import outbox
+
+    if outbox.enabled():
+        from observability.export import sender
+
+        sender.drain()
+
+
+@shared_task
+def prune() -> None:
+    from observability import retention
+
+    retention.prune()

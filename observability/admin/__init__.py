@@ -1,3 +1,3 @@
-from observability.admin import feedback, gaps, runs
+from observability.admin import exports, feedback, gaps, runs
 
-__all__ = ["feedback", "gaps", "runs"]
+__all__ = ["exports", "feedback", "gaps", "runs"]

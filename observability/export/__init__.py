@@ -1,0 +1,1 @@
+"""Traces and scores for Langfuse: queued with the turn, sent by a worker."""
