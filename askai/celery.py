@@ -22,6 +22,7 @@ SWEEPS: dict[str, float] = {
     "observability.tasks.run_investigations": 2,
     "observability.tasks.export_to_langfuse": 2,
     "observability.tasks.prune": 600,
+    "shadow.tasks.run_shadows": 2,
     "askai.tasks.clear_expired_logins": 3600,
 }
 

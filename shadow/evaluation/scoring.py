@@ -1,20 +1,20 @@
 """The scoring rules. They look at text and ranks alone, so the same run always gets the same scores."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from chat.corpus.queries import Hit
 from chat.pipeline.markdown import without_citations
 from chat.pipeline.run import Outcome, Run, RunResult
+from observability.expectations import folded
 from shadow.evaluation.cases import Case
 
 EVIDENCE_CHARACTERS = 2000
 SHORT_ANSWER_CHARACTERS = 600
 
 _LINK = re.compile(r"\[((?:\\.|[^\]\\]){0,500})\]\([^)\s]+\)")
-_MARKUP = re.compile(r"^(?:> ?)+|\\(?=[^\w\s]|_)|\*\*|`", re.MULTILINE)
+_QUOTE_MARK = re.compile(r"^(?:> ?)+", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,10 +89,6 @@ def without_links(answer: str) -> str:
 
 
 def found(needles: Iterable[str], text: str) -> list[bool]:
-    text = _comparable(text)
-    return [(_comparable(needle) or needle) in text for needle in needles]
-
-
-def _comparable(text: str) -> str:
-    text = unicodedata.normalize("NFKC", _MARKUP.sub("", text)).replace("’", "'")
-    return " ".join(text.casefold().split())
+    plain = folded(_QUOTE_MARK.sub("", text))
+    # A needle such as `**` folds to nothing, which any text would contain.
+    return [wanted in plain if (wanted := folded(needle)) else needle in text for needle in needles]

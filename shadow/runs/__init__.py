@@ -1,0 +1,1 @@
+"""Answering again with the baseline, after the visitor has gone."""

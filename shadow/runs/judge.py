@@ -1,0 +1,50 @@
+"""One model's scores for both answers of a pair. It sees one at a time, and is not told whose it is."""
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from chat.pipeline import critic, prompting
+from chat.pipeline.engine import Context
+from chat.pipeline.markdown import without_citations
+from chat.pipeline.ports import Recorder
+from chat.pipeline.research import Findings
+from chat.pipeline.run import Critique, Run, RunInput, RunResult
+from chat.providers.errors import ProviderError
+from chat.turn import configuration, limits, live
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    model: str = ""
+    tokens: int = 0
+    error: str = ""
+    primary: Critique | None = None
+    baseline: Critique | None = None
+
+
+async def judge(given: RunInput, primary: RunResult, baseline: RunResult) -> Judgement:
+    """Scores for both or for neither: one alone compares nothing."""
+    model = given.config.model_for("critic") or given.config.model_for("writer")
+    if not model:
+        return Judgement()
+    config = replace(
+        given.config, critic_model=model, fallback_model=""
+    )  # A fallback would be a second judge.
+    run = Run(replace(given, config=config), index_version=0)
+    models = live.LiveModels(config, budget_spent=await limits.budget_spent(await configuration.current()))
+    context = Context(run, Recorder(run, models, live.LiveIndex()), None)
+    first, second = await asyncio.gather(_critique(context, primary), _critique(context, baseline))
+    await limits.spend(tokens := run.usage.input + run.usage.output)
+    if first and second:
+        return Judgement(model, tokens, primary=first, baseline=second)
+    return Judgement(model, tokens, "; ".join(dict.fromkeys(run.failures)) or "Its reply could not be read.")
+
+
+async def _critique(run: Context, result: RunResult) -> Critique | None:
+    # The visitor's own words, since each run may have rewritten a follow-up in its own way.
+    earlier = prompting.conversation(run.history)
+    question = f"{earlier}\nVisitor, now: {run.question}" if earlier else run.question
+    try:
+        return await critic.judge(run, Findings(result.evidence, question), without_citations(result.answer))
+    except ProviderError:  # The run has recorded it.
+        return None

@@ -1,0 +1,46 @@
+"""Which turns get a shadow run: a sample of them, up to a daily cap."""
+
+import logging
+import random
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+
+from chat.models import ChatLog
+from chat.pipeline.config import RagConfig
+from chat.turn import limits
+from shadow.models import ShadowRun
+
+logger = logging.getLogger(__name__)
+
+COUNTER = "shadow runs"
+
+
+def pending_row(log: ChatLog, config: RagConfig, **_: Any) -> list[ShadowRun]:
+    """All that shadow mode adds to a turn: one more row in the statement that closes it."""
+    wanted = config.shadow_mode_enabled and log.status == ChatLog.Status.COMPLETED and not log.cached
+    return [ShadowRun(turn_id=log.id)] if wanted and random.random() < config.shadow_sample_rate else []
+
+
+def pending() -> QuerySet[ShadowRun]:
+    return ShadowRun.objects.filter(status=ShadowRun.Status.PENDING).order_by("created_at")
+
+
+def begin_attempt(pair: ShadowRun, daily_limit: int) -> bool:
+    """Count the attempt, and with a pair's first, one of today's runs. False if none is left."""
+    with transaction.atomic(), connection.cursor() as cursor:
+        if not pair.attempts:
+            cursor.execute(
+                limits.TAKE_ONE, {"counter": COUNTER, "period": limits.today(), "limit": daily_limit}
+            )
+            if not cursor.rowcount:
+                return False
+        ShadowRun.objects.filter(pk=pair.pk).update(attempts=pair.attempts + 1)
+    return True
+
+
+def drop_unstarted() -> None:
+    """Kept for tomorrow, they would use up its cap on stale questions."""
+    dropped, _ = pending().filter(attempts=0).delete()
+    logger.info("Today's shadow runs are used up; dropped %d from the queue", dropped)

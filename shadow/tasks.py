@@ -1,0 +1,13 @@
+"""What Celery does for `shadow`. Every worker imports this, so the task imports what it needs."""
+
+from celery import shared_task
+
+# Past every deadline that the settings allow. Only an engine that blocks its event loop gets this far.
+KILL_AFTER_SECONDS = 1800
+
+
+@shared_task(queue="shadow", time_limit=KILL_AFTER_SECONDS)
+def run_shadows() -> None:
+    from shadow.runs import worker
+
+    worker.run_pending()
