@@ -26,8 +26,9 @@ def frame(name: str, data: object) -> bytes:
 
 def step(report: StepReport) -> bytes:
     """Text is left out, so that no engine can send a draft this way."""
-    counts = {name: value for name, value in report.details.items() if isinstance(value, int | float)}
-    return frame("agent_step", {**counts, "agent": report.name, "status": report.status})
+    data: dict[str, object] = {"agent": report.name, "status": report.status}
+    counts = {k: v for k, v in report.details.items() if isinstance(v, int | float) and k not in data}
+    return frame("agent_step", data | counts)
 
 
 def error(status: str, trace_id: str) -> bytes:

@@ -12,8 +12,9 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("changes", nargs="*", metavar="KEY=VALUE", help="KEY= restores the default")
+        parser.add_argument("--explain", action="store_true", help="list each default, and what it is for")
 
-    def handle(self, *, changes: list[str], **options: Any) -> None:
+    def handle(self, *, changes: list[str], explain: bool, **options: Any) -> None:
         try:
             values = configuration.parse(changes)
         except configuration.SettingError as error:
@@ -22,5 +23,14 @@ class Command(BaseCommand):
             configuration.save(**values)
         config = loop.wait(configuration.current())
         for name in values or configuration.FIELDS:
-            value = getattr(config, name)
-            self.stdout.write(f"{name}={str(value).lower() if isinstance(value, bool) else value}")
+            self.stdout.write(_explained(name) if explain else f"{name}={_shown(getattr(config, name))}")
+
+
+def _shown(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _explained(name: str) -> str:
+    """A row of the table in docs/settings.md."""
+    field = configuration.FIELDS[name]
+    return f"| `{name}` | {_shown(field.default)} | {field.metadata['about']} |"

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from django.core.management import CommandError, call_command
 
@@ -75,3 +77,9 @@ def test_ask_answers_in_the_terminal_and_continues_a_thread(site, capsys):
         ("admin", 1),
         ("admin", 2),
     ]
+
+
+def test_the_docs_explain_every_setting_as_it_is_declared(transactional_db, capsys):
+    call_command("config", "--explain")
+
+    assert capsys.readouterr().out in (Path(__file__).parents[3] / "docs/settings.md").read_text()
