@@ -47,11 +47,11 @@ class Lane:
         return True
 
     def _next_batch(self, waiting: QuerySet[Export]) -> list[Export]:
-        """The oldest rows, and no more of them than any one may be sent with."""
+        """Those that have failed least go first, and no more of them than any one may be sent with."""
         due = waiting.filter(self.rows).exclude(not_before__gt=timezone.now())
         batch: list[Export] = []
         size = BATCH_SIZE
-        for export in due.select_related(self.related).order_by("pk")[:BATCH_SIZE]:
+        for export in due.select_related(self.related).order_by("attempts", "pk")[:BATCH_SIZE]:
             size = min(size, export.batch_size or size)
             if len(batch) >= size:
                 break

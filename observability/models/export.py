@@ -29,6 +29,7 @@ class Export(models.Model):
 
     class Meta:
         db_table = "exports"
+        indexes = [models.Index(fields=["attempts", "id"], name="exports_in_order")]
         verbose_name = "Langfuse export"
 
     def __str__(self) -> str:

@@ -8,7 +8,7 @@ from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from aiohttp import BasicAuth, web
+from aiohttp import encode_basic_auth, web
 
 PUBLIC_KEY, SECRET_KEY = "pk-lf-test", "sk-lf-test"
 PAGE = 7  # The API may return fewer observations than it was asked for.
@@ -76,7 +76,7 @@ class Langfuse:
         endpoint, body = request.path.rsplit("/", 1)[1], await request.text()
         self.requests.append(endpoint)
         self.bodies.append(body)
-        if request.headers.get("Authorization") != BasicAuth(PUBLIC_KEY, SECRET_KEY).encode():
+        if request.headers.get("Authorization") != encode_basic_auth(PUBLIC_KEY, SECRET_KEY):
             return web.json_response({"message": "Invalid credentials."}, status=401)
         spoiled = [Fault(status) for text, status in self.poison.items() if text in body and status != 207]
         if not (spoiled or self.faults[endpoint]):
