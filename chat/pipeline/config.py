@@ -65,7 +65,10 @@ class RagConfig:
 
     semantic_cache_enabled: bool = setting(True, "Cache", "Serve a stored answer to a repeated question.")
     semantic_cache_threshold: Share = setting(
-        0.8, "Cache", "The least cosine similarity at which two questions' wording is then compared."
+        0.5,
+        "Cache",
+        "The least cosine similarity at which two questions' meaning is then compared."
+        " Low, because that comparison is what keeps near misses out.",
     )
     cache_ttl_hours: Annotated[int, Meta(ge=1, le=87_600)] = setting(
         168, "Cache", "How long an entry lasts. Edits to the site retire it sooner."
