@@ -18,6 +18,7 @@ SLOW_QUEUES = ("index", "shadow")
 # Task name: seconds between runs.
 SWEEPS: dict[str, float] = {
     "chat.tasks.sweep_turns": 15,
+    "chat.tasks.sync_sources": 30,
     "chat.corpus.tasks.fill_vectors": 5,
     "observability.tasks.run_investigations": 2,
     "observability.tasks.export_to_langfuse": 2,

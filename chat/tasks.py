@@ -8,3 +8,10 @@ def sweep_turns() -> None:
     from chat.turn import sweep
 
     sweep.sweep()
+
+
+@shared_task(queue="index")
+def sync_sources() -> None:
+    from chat.corpus import schedule
+
+    schedule.sync_due()

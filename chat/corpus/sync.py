@@ -1,18 +1,18 @@
 """Brings the index into line with one source."""
 
-import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils import timezone
 
 from chat.corpus import index
 from chat.corpus.documents import Document
 from chat.corpus.models import Page
-from chat.corpus.reading import readers
+from chat.corpus.reading import readers, urls
 from chat.corpus.reading.entries import (
     PAGE_FAULTS,
     Entry,
@@ -25,6 +25,7 @@ from chat.corpus.reading.entries import (
     omitted,
 )
 from chat.corpus.sources import SAMPLE, SAMPLE_FOLDER, Omission, Source
+from chat.runtime.locks import exclusive
 
 BATCH_PASSAGES = 6000
 """Written in one transaction: enough to spread its fixed cost, and little to redo after a crash."""
@@ -53,23 +54,25 @@ class Report:
 Progress = Callable[[int], object]
 
 
-def sync_source(source: Source, progress: Progress = lambda pages: None, *, claim: bool = True) -> Report:
-    """Make a source's pages searchable by keywords, saving the source if it is new. Raises `SourceError`.
-
-    Unless it may `claim` them, it leaves alone the URLs that other sources hold.
-    """
-    with _alone(source.location):
-        if not source.pk and (saved := Source.objects.filter(location=source.location).first()):
-            source.pk, source.name = saved.pk, saved.name
-        try:
-            report = _Sync(source, claim).run(progress)
-        except SourceError as error:
-            Source.objects.filter(pk=source.pk).update(error=str(error), synced_at=timezone.now())
-            raise
-    if source.location != SAMPLE and source.pages.exists():
+def sync_source(source: Source, progress: Progress = lambda pages: None) -> Report:
+    """Make a source's pages searchable by keywords, saving the source if it is new. Raises `SourceError`."""
+    # New sources that would get the same name take turns too.
+    with _alone(source.location), _alone(source.location if source.pk else source.name):
+        if not source.pk:
+            current = Source.at(source.location)
+            source.pk, source.name = current.pk, current.name
+        report = _Sync(source, claim=True).run(progress)
+    if Page.objects.exclude(source__location=SAMPLE).exists():
         for sample in Source.objects.filter(location=SAMPLE):
             remove_source(sample)
     return report
+
+
+def resync(location: str) -> None:
+    """Sync a source as it is saved, unless it is being synced. URLs that other sources hold stay theirs."""
+    with _alone(location, wait=False) as is_mine:
+        if is_mine and (source := Source.objects.filter(location=location).first()):
+            _Sync(source, claim=False).run(lambda pages: None)
 
 
 def remove_source(source: Source) -> int:
@@ -83,17 +86,19 @@ def remove_source(source: Source) -> int:
 
 def preview(source: Source) -> Iterator[Entry]:
     """What a sync would find, with nothing stored."""
-    for entry in _distinct(_reader(source).entries()):
-        try:
-            if isinstance(entry, Found):
+    for entry in _distinct(_reader(source, {}).entries()):
+        if isinstance(entry, Found):
+            try:
                 entry.read()
-            yield entry
-        except PAGE_FAULTS as fault:
-            yield omitted(getattr(entry, "location"), fault)
+            except PAGE_FAULTS as fault:
+                entry = omitted(entry.location, fault)
+        yield entry
 
 
-def _reader(source: Source) -> readers.Reader:
+def _reader(source: Source, known: Mapping[str, str]) -> readers.Reader:
     options = Options(source.base_url, source.url_pattern, tuple(source.include), tuple(source.exclude))
+    if urls.is_web(source.location):
+        return readers.open_site(source.location, options, known)
     folder = SAMPLE_FOLDER if source.location == SAMPLE else Path(source.location)
     return readers.open_folder(folder, options, f"{settings.ASKAI_PUBLIC_URL}{source.own_path}")
 
@@ -108,15 +113,8 @@ def _distinct(entries: Iterator[Entry]) -> Iterator[Entry]:
             yield entry
 
 
-@contextlib.contextmanager
-def _alone(location: str) -> Iterator[None]:
-    """Wait for any other sync of this source. The lock goes with the connection, so a crash frees it."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(hashtextextended(%s, 0))", [location])
-        try:
-            yield
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock(hashtextextended(%s, 0))", [location])
+def _alone(source: str, *, wait: bool = True) -> AbstractContextManager[bool]:
+    return exclusive(f"source {source}", wait=wait)
 
 
 class _Sync:
@@ -130,15 +128,30 @@ class _Sync:
         self.batch: list[Document] = []
 
     def run(self, progress: Progress) -> Report:
-        reader = _reader(self.source)
-        self.source.generator = reader.name
-        for count, entry in enumerate(_distinct(reader.entries()), start=1):
-            self.take(entry)
-            progress(count)
-        self.check_not_empty()
+        try:
+            reader = _reader(self.source, self.known())
+            self.source.generator = reader.name
+            for count, entry in enumerate(_distinct(reader.entries()), start=1):
+                self.take(entry)
+                progress(count)
+            self.check_not_empty()
+        except SourceError as error:
+            Source.objects.filter(pk=self.source.pk).update(error=str(error), synced_at=timezone.now())
+            raise
         self.write()
         self.finish()
         return self.report
+
+    def known(self) -> dict[str, str]:
+        """What the last sync met. If it was cut short or had other options, links remain to be followed."""
+        source = self.source
+        is_whole = Source.objects.filter(
+            pk=source.pk, complete=True, include=source.include, exclude=source.exclude
+        ).exists()
+        left_out = Omission.objects.filter(source=source.pk).values_list("location", flat=True)
+        return dict.fromkeys(left_out, "") | {
+            location: mark if is_whole else "" for location, (_, mark) in self.stored.items()
+        }
 
     def take(self, entry: Entry) -> None:
         if isinstance(entry, Gap):
@@ -166,7 +179,7 @@ class _Sync:
             self.write()
 
     def check_not_empty(self) -> None:
-        """A source with nothing to show is more likely broken than emptied, unless its pages were withdrawn."""
+        """A source with no pages is more likely broken than emptied, unless they were withdrawn."""
         withdrawn = {page.location for page in self.report.omitted if page.kind is Kind.WITHHELD}
         if not self.kept and not (withdrawn & self.stored.keys() if self.stored else withdrawn):
             causes = [f"{page.location}: {page.reason}" for page in self.report.omitted] + self.report.gaps
@@ -175,7 +188,7 @@ class _Sync:
 
     def write(self) -> None:
         # Saved first, so that the next sync finishes an interrupted one with the same options.
-        self.source.complete = False
+        self.source.complete, self.source.error = False, ""
         self.source.save()
         if self.batch:
             index.apply(self.source, self.batch)

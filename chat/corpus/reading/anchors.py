@@ -1,14 +1,15 @@
 """The ids that Markdown renderers give to headings."""
 
+import functools
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from chat.corpus.reading.blocks import Block, Heading
 
 _EXPLICIT = re.compile(r"\{:? *(?:\.[\w-]+ +)*#([^\s{}]+)[^{}]*\} *\Z|\{:? *(?:\.|[\w-]+=)[^{}]*\} *\Z")
+_WORD_CATEGORIES = ("L", "M", "Nd", "Nl", "Pc")
 
 
 def github_slug(text: str) -> str:
@@ -16,10 +17,7 @@ def github_slug(text: str) -> str:
     return "".join(kept).replace(" ", "-")
 
 
-_WORD_CATEGORIES = ("L", "M", "Nd", "Nl", "Pc")
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class AnchorRule:
     slug: Callable[[str], str] = github_slug
     repeat: str = "{}-{}"
@@ -28,23 +26,35 @@ class AnchorRule:
     """Whether `{#id}` sets the id, or is more of the heading's text."""
     levels: range = range(1, 7)
     """The headings that get an id."""
+    typographic: bool = False
+    """Whether `--` and `---` become dashes, which slugs drop."""
     numbers_empty: bool = False
     """Whether a heading with no slug is known by its number alone, the first one too."""
 
-    def apply(self, blocks: Sequence[Block]) -> Iterator[Block]:
-        taken: set[str] = {""} if self.numbers_empty else set()
-        repeats: Counter[str] = Counter()
-        for block in blocks:
-            if not isinstance(block, Heading) or block.anchor is not None:
-                yield block
-                continue
-            written = _EXPLICIT.search(block.text)
-            text = block.text[: written.start()].rstrip() if written else block.text
-            anchor = written[1] if written and self.explicit else None
-            if anchor is None:
-                anchor = slug = self.slug(text if self.explicit else block.text)
-                while anchor in taken:
-                    repeats[slug] += 1
-                    anchor = self.repeat.format(slug, repeats[slug])
-            taken.add(anchor)
-            yield Heading(block.level, " ".join(text.split()), anchor if block.level in self.levels else "")
+    @functools.cached_property
+    def style(self) -> str:
+        """Tells this rule from another, from one run to the next."""
+        samples = ("É 字 -- A {#b}", "É 字 -- A", "É 字 -- A")
+        return repr(self.apply([Heading(1, text, typeset=text.replace("--", "—")) for text in samples]))
+
+    def apply(self, blocks: Sequence[Block]) -> list[Block]:
+        """Give an id to each heading that has none."""
+        taken: dict[str, int] = {"": 0} if self.numbers_empty else {}
+        return [self._named(b, taken) if isinstance(b, Heading) and b.anchor is None else b for b in blocks]
+
+    def _named(self, heading: Heading, taken: dict[str, int]) -> Heading:
+        text, written = _split(heading.text)
+        if not (anchor := self.explicit and written):
+            shown = heading.typeset if self.typographic else heading.text
+            anchor = slug = self.slug(_split(shown)[0] if self.explicit else shown)
+            while anchor in taken:
+                taken[slug] += 1
+                anchor = self.repeat.format(slug, taken[slug])
+        taken.setdefault(anchor, 0)
+        return Heading(heading.level, " ".join(text.split()), anchor if heading.level in self.levels else "")
+
+
+def _split(text: str) -> tuple[str, str]:
+    """A heading's words, and the id that is written after them."""
+    attributes = _EXPLICIT.search(text[-300:])
+    return (text.removesuffix(attributes[0]).rstrip(), attributes[1] or "") if attributes else (text, "")

@@ -10,6 +10,8 @@ class Heading:
     text: str
     anchor: str | None = None
     """None until the site's generator has been asked what id it would give."""
+    typeset: str = ""
+    """The text with `--` and `---` made into dashes, except in code."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,6 +22,7 @@ _ANY_SITE = rf"""
     | ^[ \t]*+(?:\{{\*[^\n]*\*\}}|\{{![^\n]*!\}}|--8<--[^\n]*|\[TOC\]|[*-][ ][^\n]*\n\{{:\s*toc\s*\}})[ \t]*$  # Includes
     | ^[ \t]*+(?::{{3,}}+|/{{3,}}+)[ \t]*+[\w-]*+(?P<admonition>[^\n]*)
     | (?<=[)`*])\{{[ ]?(?:[.\#]|[\w-]+=)[^{{}}\n]*+\}} | \{{:[ ]?\.[^{{}}\n\#]*+\}}              # Attribute lists
+    | \n(?P<ial>\{{:[ ]?\#[^{{}}\n]*+\}})[ ]*$
     | (?<=>)\n(?P<after_tag>)(?=[ ]{{0,3}}```)
 """
 _BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
@@ -71,4 +72,7 @@ def _rewrite(match: re.Match[str]) -> str:
         return f"\n{found['admonition'].partition('{')[0].strip(' |[]')}\n"
     if "id" in found:
         return f"{{{found['id']}}}"
+    if "ial" in found:
+        line = match.string[match.string.rfind("\n", 0, match.start()) + 1 : match.start()]
+        return f" {found['ial']}" if line.startswith("#") else ""
     return "\n\n" if "after_tag" in found else found.get("raw", "")

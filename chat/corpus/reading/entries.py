@@ -2,14 +2,10 @@
 
 import enum
 import fnmatch
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from chat.corpus.documents import Document
-
-READER_VERSION = 1
-"""Raise it when the same input would be read differently, so that unchanged pages are read again."""
 
 MAX_PAGE_BYTES = 5_000_000
 """Several times a long book's chapter with its markup. What is larger is data, not an article."""
@@ -74,26 +70,21 @@ class Options:
     exclude: tuple[str, ...] = ()
 
     def admits(self, path: str) -> bool:
-        return (not self.include or matches(path, self.include)) and not matches(path, self.exclude)
+        return (not self.include or matches(path, self.include)) and not self.excludes(path)
+
+    def excludes(self, path: str) -> bool:
+        return matches(path, self.exclude)
 
 
 def matches(path: str, globs: tuple[str, ...]) -> bool:
     """Whether a glob names the path, or a folder above it. One with no slash may do so at any depth."""
-    path = f"/{path.strip('/')}/"
     for glob in globs:
-        pattern = (
-            glob.removeprefix("./").strip("/").replace("**/", "*").removesuffix("/**").removesuffix("/*")
-        )
-        anchored = "/" in glob.rstrip("/") and not glob.startswith("**/")
-        pattern = pattern if anchored else "*/" + pattern.removeprefix("*" if glob.startswith("**/") else "")
-        if fnmatch.fnmatchcase(path, f"/{pattern}/*" if anchored else f"{pattern}/*"):
+        pattern = glob.removeprefix("./").removesuffix("/**").strip("/")
+        pattern = pattern if "/" in glob.rstrip("/") else f"**/{pattern}"
+        spellings = {f"/{pattern}/*", f"/{pattern}/*".replace("/**/", "/")}  # `**` may stand for no folder.
+        if any(fnmatch.fnmatchcase(f"/{path.strip('/')}/", spelling) for spelling in spellings):
             return True
     return False
-
-
-def fingerprint(content: bytes, *context: object) -> str:
-    """Changes with a page's bytes, and with anything else that decides how they are read."""
-    return hashlib.sha256(repr((READER_VERSION, context)).encode() + content).hexdigest()[:32]
 
 
 def omitted(location: str, cause: Exception) -> Omitted:

@@ -1,31 +1,34 @@
 """Finding and opening the files of a folder."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from chat.corpus.reading.entries import MAX_PAGE_BYTES, Options, PageError, SourceError
 
 
 def walk(
-    folder: Path, tops: Iterable[Path], suffixes: tuple[str, ...], options: Options
+    folder: Path, within: Sequence[Path], suffixes: tuple[str, ...], options: Options
 ) -> Iterator[tuple[str, Path]]:
-    """Each file under `tops`, with its location in `folder`. Links that lead out of the folder are left."""
+    """Each file that is both in `folder` and `within` one of those folders, with its location in `folder`."""
 
     def stop(error: OSError) -> None:
         raise SourceError(f"cannot list {error.filename}: {error.strerror}")
 
-    for top in tops:
-        for parent, folders, names in os.walk(top, onerror=stop):
-            folders[:] = sorted(
-                name for name in folders if not name.startswith(".") and name != "node_modules"
-            )
-            for name in sorted(names):
-                if name.lower().endswith(suffixes) and not name.startswith("."):
-                    path = Path(parent, name)
-                    location = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace")
-                    if options.admits(location):
-                        yield location, path
+    def is_wanted(path: Path) -> bool:
+        is_hidden = path.name.startswith(".") or path.name == "node_modules"
+        return not is_hidden and any(path.is_relative_to(top) or top.is_relative_to(path) for top in within)
+
+    for parent, folders, names in os.walk(folder, onerror=stop):
+        folders[:] = sorted(name for name in folders if is_wanted(Path(parent, name)))
+        if not any(Path(parent).is_relative_to(top) for top in within):
+            continue
+        for name in sorted(names):
+            if name.lower().endswith(suffixes) and not name.startswith("."):
+                path = Path(parent, name)
+                location = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace")
+                if options.admits(location):
+                    yield location, path
 
 
 def read(path: Path) -> bytes:

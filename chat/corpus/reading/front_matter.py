@@ -75,7 +75,7 @@ def parse_date(text: str, zone: tzinfo = UTC) -> datetime:
     except ValueError:
         orders = (False, True) if re.match(r"\d\d?[-/.]\d\d?[-/.]", spelled) else (False,)
         try:
-            readings = [dates.parse(spelled, _NEW_YEAR, dayfirst=order) for order in orders]
+            readings = [dates.parse(spelled, default=_NEW_YEAR, dayfirst=order) for order in orders]
         except (ValueError, OverflowError):
             raise PageError(f"{text[:100]!r} is not a date: write it as YYYY-MM-DD") from None
     readings = [reading.replace(tzinfo=reading.tzinfo or zone) for reading in readings]

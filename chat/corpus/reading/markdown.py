@@ -111,7 +111,7 @@ class _Walk:
     def leaf(self, name: str, detail: Any) -> list[Block]:
         content = self.inside(name)
         if name == "Heading":
-            return [Heading(int(detail["level"][1]), _plain(content))]
+            return [_heading(int(detail["level"][1]), content)]
         text = "".join(event[2] for event in content)
         if name == "HtmlBlock":
             return [inner for block in markup.fragment_blocks(text) for inner in self.reread(block)]
@@ -124,12 +124,13 @@ class _Walk:
         return _Walk(block.text, self.mdx).run() if isinstance(block, Prose) else [block]
 
 
-def _plain(events: list[Event]) -> str:
-    """The text that a browser would show. Spaces are kept as they are, since each becomes a dash in an id."""
-    parts, images = [], 0
+def _heading(level: int, events: list[Event]) -> Heading:
+    """Its text is what a browser would show. Spaces are kept as they are, since each becomes a dash in an id."""
+    text, typeset, images = [], [], 0
     for edge, name, detail, _, _ in events:
         if name == "Image":
             images += 1 if edge == "Start" else -1
         elif name in ("Text", "Code", "SoftBreak") and not images:
-            parts.append(detail or " ")
-    return "".join(parts)
+            text.append(detail or " ")
+            typeset.append(text[-1] if name == "Code" else re.sub("---?", "—", text[-1]))
+    return Heading(level, "".join(text), typeset="".join(typeset))

@@ -37,6 +37,11 @@ def text_of(node: LexborNode) -> str:
     return _SPACES.sub(" ", node.text()).strip()
 
 
+def heading_text(node: LexborNode) -> str:
+    """Without the sign that themes add to link to the heading."""
+    return re.sub(r"\A[#¶§] | ?[¶§]\Z| #\Z", "", text_of(node))
+
+
 class _Walk:
     def __init__(self) -> None:
         self.blocks: list[Block] = []
@@ -65,7 +70,7 @@ class _Walk:
 
     def block(self, tag: str, node: LexborNode) -> None:
         if tag in _HEADINGS:
-            self.blocks.append(Heading(_HEADINGS[tag], text_of(node).strip(" #¶"), _anchor(node)))
+            self.blocks.append(Heading(_HEADINGS[tag], heading_text(node), _anchor(node)))
         elif tag == "pre":
             self.blocks += _code(node)
         elif tag == "table" and not node.css_first("pre, h1, h2, h3, td table"):

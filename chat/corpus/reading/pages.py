@@ -1,6 +1,7 @@
 """Puts a page's metadata and body together as a document, whichever format they came in."""
 
 import dataclasses
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -8,8 +9,11 @@ from datetime import UTC, datetime
 from chat.corpus.documents import Document
 from chat.corpus.reading import chunker, locales, urls
 from chat.corpus.reading.blocks import Block, Heading, Prose
-from chat.corpus.reading.entries import WithheldError
+from chat.corpus.reading.entries import PageError, WithheldError
 from chat.corpus.reading.front_matter import Fields
+
+READER_VERSION = 1
+"""Raise it when the same input would be read differently, so that unchanged pages are read again."""
 
 _MAX_TITLE = 300
 
@@ -23,23 +27,31 @@ class Address:
     """A host and a path, in which translations differ only by their marks of language."""
     locale: str = ""
     """The language that the site's theme or configuration suggests."""
+    original: str = ""
+    """The one of its translations that they all go by, where the page lists them."""
 
 
-def check_published(fields: Fields, date: datetime | None) -> None:
+def fingerprint(content: bytes, *context: object) -> str:
+    """Changes with a page's bytes, and with anything else that decides how they are read."""
+    return hashlib.sha256(
+        repr((READER_VERSION, chunker.PASSAGE_SIZE, context)).encode() + content
+    ).hexdigest()[:32]
+
+
+def check_public(fields: Fields) -> None:
     """Raise `WithheldError` for a page that its author keeps from readers or from search engines."""
     for name in ("draft", "unlisted", "private", "hidden", "noindex", "robotsNoIndex", "searchHidden"):
         if fields.flag(name):
             raise WithheldError(name)
-    if (
-        fields.flag("published", "publish") is False
-        and not fields.text("published", "publish")[0:2].isdigit()
-        and len(fields.text("published", "publish")) < 6
-    ):
+    if fields.text("published", "publish").lower() in ("false", "no", "off"):
         raise WithheldError("not published")
     if "noindex" in fields.text("robots").lower() or fields.table("search").flag("exclude"):
         raise WithheldError("noindex")
     if fields.text("password") or fields.text("status").lower() in ("draft", "private"):
         raise WithheldError("not public")
+
+
+def check_due(fields: Fields, date: datetime | None) -> None:
     now = datetime.now(UTC)
     if date and date > now:
         raise WithheldError(f"not due until {date:%Y-%m-%d %H:%M %z}")
@@ -50,6 +62,8 @@ def check_published(fields: Fields, date: datetime | None) -> None:
 def document(
     address: Address, fields: Fields, date: datetime | None, blocks: Sequence[Block], fingerprint: str
 ) -> Document:
+    if len(address.url) > urls.MAX_URL:
+        raise PageError(f"its URL is longer than the limit of {urls.MAX_URL:,} characters")
     title, body = _take_title(fields.text("title"), blocks)
     description, summary = fields.text("description", "excerpt", "subtitle"), fields.text("tldr", "summary")
     chunks = chunker.chunks(body) or chunker.chunks([Prose(text) for text in (summary, description) if text])
@@ -65,7 +79,9 @@ def document(
         slug=address.slug,
         title=(title or address.slug)[:_MAX_TITLE],
         language=language,
-        translation_key=f"{host}#{key[:200]}" if key else locales.translation_key(address.identity, language),
+        translation_key=f"{host}#{key[:200]}"
+        if key
+        else locales.translation_key(address.original or address.identity, language),
         chunks=tuple(dataclasses.replace(chunk, anchor=urls.fragment(chunk.anchor)) for chunk in chunks),
         description=description,
         summary=summary,

@@ -1,24 +1,40 @@
 """Chooses how a source is read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Protocol
 
-from chat.corpus.reading import generators
+from chat.corpus.reading import built, files, folder, generators
 from chat.corpus.reading.entries import Entry, Options, SourceError
-from chat.corpus.reading.folder import MarkdownFolder
 
 
 class Reader(Protocol):
     name: str
     """The kind of site."""
-    base_url: str
 
     def entries(self) -> Iterator[Entry]: ...
 
 
-def open_folder(folder: Path, options: Options, fallback_url: str) -> Reader:
+def open_site(url: str, options: Options, known: Mapping[str, str]) -> Reader:
+    from chat.corpus.reading.crawl import Crawl  # The HTTP client is slow to import.
+
+    if options.base_url or options.url_pattern:
+        raise SourceError("--base-url and --url-pattern are for folders: a site's pages have their own URLs")
+    return Crawl(url, options, known)
+
+
+def open_folder(path: Path, options: Options, fallback_url: str) -> Reader:
     """`fallback_url` serves if neither the options nor the site itself say where it is published."""
-    if not folder.is_dir():
-        raise SourceError(f"{folder} is not a folder" if folder.exists() else f"{folder} does not exist")
-    return MarkdownFolder(folder, generators.site_of(folder), options, fallback_url)
+    if not path.is_dir():
+        raise SourceError(f"{path} is not a folder" if path.exists() else f"{path} does not exist")
+    site = generators.site_of(path)
+    if site.root != path or type(site) is generators.Site:
+        names = [
+            location for location, _ in files.walk(path, [path], folder.SUFFIXES + built.SUFFIXES, options)
+        ]
+        # A build may carry a Markdown copy of each page, and a source folder a few pages of HTML.
+        if names and sum(name.lower().endswith(built.SUFFIXES) for name in names) * 2 >= len(names) + (
+            "index.html" not in names
+        ):
+            return built.BuiltFolder(path, options, fallback_url)
+    return folder.MarkdownFolder(path, site, options, fallback_url)

@@ -1,12 +1,14 @@
 """One spelling for each address, so that one URL is one page."""
 
+import posixpath
 import re
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, unquote, unquote_to_bytes, urlsplit
 
 from chat.corpus.reading.entries import SourceError
 
 MAX_URL = 2000
 """Browsers and Postgres's indexes both stop not far beyond this."""
+_SAFE = "+,=@:&$!;"
 
 
 def is_web(location: str) -> bool:
@@ -18,17 +20,24 @@ def normal(url: str) -> str:
     parts = urlsplit(url.strip())
     port = "" if parts.port in (None, {"http": 80, "https": 443}.get(parts.scheme)) else f":{parts.port}"
     host = parts.hostname or ""
-    segments = (
-        quote(unquote(part, errors="surrogateescape"), safe="+,=@:&$!;", errors="surrogateescape")
-        for part in parts.path.split("/")
-    )
+    segments = (quote(unquote_to_bytes(segment), _SAFE) for segment in parts.path.split("/"))
     path = re.sub(r"(?<=/)index\.html?\Z", "", "/".join(segments)) or "/"
-    query = quote(parts.query, safe="%+,=@:&$!;/")
+    query = quote(parts.query, _SAFE + "%/")
     return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{port}{path}{'?' * bool(query)}{query}"
 
 
+def quoted(path: str) -> str:
+    return quote(path, _SAFE + "/")
+
+
+def clean_path(path: str) -> str:
+    """With one leading slash, and no empty or dot segments."""
+    cleaned = posixpath.normpath("/" + path.lstrip("/"))
+    return cleaned.rstrip("/") + "/" if path.endswith("/") else cleaned
+
+
 def join(base: str, path: str) -> str:
-    return normal(f"{base.rstrip('/')}/{quote(path.lstrip('/'), safe='/')}")
+    return normal(base.rstrip("/") + quoted(clean_path(path)))
 
 
 def checked(url: str, what: str) -> str:

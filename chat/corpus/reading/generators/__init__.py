@@ -2,9 +2,14 @@
 
 from pathlib import Path
 
+from chat.corpus.reading.generators.astro import Astro
+from chat.corpus.reading.generators.docusaurus import Docusaurus
+from chat.corpus.reading.generators.hugo import Hugo
+from chat.corpus.reading.generators.jekyll import Jekyll
+from chat.corpus.reading.generators.mkdocs import MkDocs
 from chat.corpus.reading.generators.site import Site
 
-GENERATORS: tuple[type[Site], ...] = ()
+GENERATORS: tuple[type[Site], ...] = (MkDocs, Docusaurus, Astro, Hugo, Jekyll)
 
 
 def site_of(folder: Path) -> Site:

@@ -1,7 +1,6 @@
 """How a folder of Markdown is published when nothing says by what: each file at its own path."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path, PurePosixPath
@@ -9,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from chat.corpus.reading import front_matter
 from chat.corpus.reading.anchors import AnchorRule
-from chat.corpus.reading.entries import PageError, SourceError
+from chat.corpus.reading.entries import SourceError
 from chat.corpus.reading.front_matter import Fields
 
 DATED_NAME = re.compile(r"(\d{4}-\d\d?-\d\d?)-(.+)")
@@ -20,7 +19,8 @@ class File:
     path: PurePosixPath
     """From the site's root."""
     fields: Fields
-    has_front_matter: bool = True
+    has_front_matter: bool
+    body: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,8 @@ class Site:
     name = "Markdown"
     markers: tuple[str, ...] = ()
     """Files, any of which marks the root of such a site."""
-    url = ""
+    url = base = ""
+    """Where the configuration says that the site is published, and any path that it adds to that."""
     anchors = AnchorRule()
     zone: tzinfo = UTC
     all_mdx = False
@@ -73,17 +74,19 @@ class Site:
 
     def route(self, file: File) -> Route:
         """Raises `WithheldError` for a file that the generator does not publish."""
-        if fixed := file.fields.text("permalink", "url"):
-            if fixed.startswith("/"):
-                return Route(fixed)
+        if (fixed := file.fields.text("permalink", "url")).startswith("/"):
+            return Route(fixed)
         page = self.page_path(file.path)
         slug = file.fields.text("slug")
         return Route(f"{page.parent / slug if slug else page}/")
 
     def page_path(self, path: PurePosixPath) -> PurePosixPath:
         """An index file stands for its folder, as does a README where there is none."""
-        is_readme = path.stem.lower() == "readme" and not (self.root / path.with_stem("index")).exists()
+        is_readme = path.stem.lower() == "readme" and not self._is_shadowed_readme(path)
         return path.parent if is_readme or path.stem in ("index", "_index") else path.with_suffix("")
+
+    def _is_shadowed_readme(self, path: PurePosixPath) -> bool:
+        return path.stem.lower() == "readme" and (self.root / path.with_stem("index")).exists()
 
     def read(self, *names: str) -> str:
         """The text of the first of these files that exists."""
@@ -111,26 +114,3 @@ def time_zone(name: str) -> tzinfo:
         return ZoneInfo(name) if name else UTC
     except (KeyError, ValueError):
         raise SourceError(f"the site's configuration names an unknown time zone, {name!r}") from None
-
-
-def expand(pattern: str, values: Mapping[str, str], date: datetime | None) -> str:
-    """Fill in a permalink pattern such as `/:year/:slug/`."""
-
-    def value(token: re.Match[str]) -> str:
-        name = token[1] or token[2]
-        if name in values:
-            return values[name]
-        if name not in DATE_TOKENS:
-            raise PageError(f"the URL pattern {pattern} has the unknown part {token[0]}: see --url-pattern")
-        if date is None:
-            raise PageError(f"the URL pattern {pattern} needs a date, and the page has none")
-        return date.strftime(DATE_TOKENS[name])
-
-    return re.sub(r":([a-z]+(?:_[a-z]+)*(?:\[[\w:]+\])?)|\{(\w+)\}", value, pattern)
-
-
-DATE_TOKENS = {
-    **{"year": "%Y", "month": "%m", "day": "%d", "hour": "%H", "minute": "%M", "second": "%S"},
-    **{"short_year": "%y", "i_month": "%-m", "i_day": "%-d", "y_day": "%j", "yearday": "%-j"},
-    **{"short_month": "%b", "long_month": "%B", "monthname": "%B", "week": "%V"},
-}

@@ -1,0 +1,131 @@
+"""What is indexed: sources, their pages, and the pages that were left out."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from django.contrib import admin
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+
+from chat.models import Omission, Page, Source
+
+M = TypeVar("M", bound=Model)
+
+
+class SyncedAdmin(admin.ModelAdmin[M]):
+    """Rows that mirror the owner's files, which is where they are changed."""
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return False
+
+
+def _count(rows: QuerySet[Any], **filters: object) -> str:
+    url = reverse(f"admin:chat_{rows.model._meta.model_name}_changelist", query=filters)
+    return (
+        format_html('<a href="{}">{}</a>', url, f"{count:,}")
+        if (count := rows.filter(**filters).count())
+        else "0"
+    )
+
+
+@admin.register(Source)
+class SourceAdmin(SyncedAdmin[Source]):
+    list_display = ["name", "location", "generator", "page_count", "errors", "skipped", "synced_at", "state"]
+    fields = [*list_display, "base_url", "url_pattern", "include", "exclude"]
+    ordering = ["name"]
+    actions = ["sync_soon"]
+
+    @admin.display(description="Pages")
+    def page_count(self, source: Source) -> str:
+        return _count(Page.objects.all(), source__id__exact=source.pk)
+
+    def errors(self, source: Source) -> str:
+        return _count(Omission.objects.all(), source__id__exact=source.pk, is_error__exact=1)
+
+    def skipped(self, source: Source) -> str:
+        return _count(Omission.objects.all(), source__id__exact=source.pk, is_error__exact=0)
+
+    def state(self, source: Source) -> str:
+        if source.synced_at is None and source.complete:
+            return "Waiting to be synced"
+        return source.error or ("In sync" if source.complete else "Syncing")
+
+    @admin.action(description="Sync the selected sources now", permissions=["sync"])
+    def sync_soon(self, request: HttpRequest, queryset: QuerySet[Source]) -> None:
+        queryset.update(synced_at=None)
+        self.message_user(request, "A worker will start on them within half a minute.")
+
+    def has_sync_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("chat.change_source")
+
+    def has_delete_permission(self, request: HttpRequest, obj: Source | None = None) -> bool:
+        return request.user.has_perm("chat.delete_source")
+
+    def get_deleted_objects(
+        self, objs: Sequence[Source] | QuerySet[Source], request: HttpRequest
+    ) -> tuple[list[str], dict[str, int], set[str], list[str]]:
+        counts = {"sources": len(objs), "pages": Page.objects.filter(source__in=objs).count()}
+        return [source.name for source in objs], counts, set(), []
+
+    def delete_model(self, request: HttpRequest, obj: Source) -> None:
+        from chat.corpus import sync  # Brings in the parsers, which a web process otherwise does without.
+
+        sync.remove_source(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Source]) -> None:
+        for source in queryset:
+            self.delete_model(request, source)
+
+
+@admin.register(Page)
+class PageAdmin(SyncedAdmin[Page]):
+    list_display = ["title", "link", "language", "source", "published_at"]
+    list_filter = ["source", "language"]
+    list_select_related = ["source"]
+    search_fields = ["title", "url", "location"]
+    search_help_text = "Part of a title, URL or file name."
+    ordering = ["url"]
+    fields = [
+        *("link", "source", "location", "language", "translations", "published_at"),
+        *("description", "summary", "tags", "categories", "series", "passage_list"),
+    ]
+
+    @admin.display(description="URL", ordering="url")
+    def link(self, page: Page) -> str:
+        return format_html('<a href="{0}" rel="noreferrer">{0}</a>', page.url)
+
+    def translations(self, page: Page) -> str:
+        others = Page.objects.filter(translation_key=page.translation_key).exclude(pk=page.pk)
+        links = ((reverse("admin:chat_page_change", args=[p.pk]), p.title, p.language) for p in others)
+        return format_html_join(", ", '<a href="{}">{}</a> ({})', links) or "None"
+
+    @admin.display(description="Passages")
+    def passage_list(self, page: Page) -> str:
+        rows = (
+            (page.url, p.anchor, " › ".join(p.headings) or page.title, p.text)
+            for p in page.passages.order_by("position")
+        )
+        row = '<a href="{}#{}" rel="noreferrer">{}</a><pre style="white-space: pre-wrap; margin-inline: 0">{}</pre>'
+        return format_html_join("", row, rows)
+
+
+@admin.register(Omission)
+class OmissionAdmin(SyncedAdmin[Omission]):
+    list_display = ["location", "reason", "outcome", "source"]
+    list_display_links = None
+    list_filter = ["is_error", "source"]
+    list_select_related = ["source"]
+    search_fields = ["location", "reason"]
+    ordering = ["-is_error", "location"]
+
+    @admin.display(ordering="is_error")
+    def outcome(self, omission: Omission) -> str:
+        return "Error" if omission.is_error else "Skipped"
