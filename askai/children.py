@@ -29,7 +29,7 @@ class Child:
             env=os.environ | {_MARK: "1"},
             stdin=subprocess.PIPE,  # Never written to. It closes when this process ends, however it ends.
             pass_fds=self._pass_fds,
-            start_new_session=True,  # Ctrl-C reaches the parent alone, which then stops things in order.
+            process_group=0,  # Ctrl-C reaches the parent alone, which then stops things in order.
         )
 
     def revive(self) -> None:

@@ -45,4 +45,4 @@ def _body() -> dict[str, Any]:
     fields["message"] |= {"minLength": 1, "maxLength": MAX_MESSAGE_LENGTH}
     fields["thread_id"] |= {"maxLength": MAX_THREAD_ID_LENGTH}
     fields["traceScope"] = {"enum": [*schemas["Scope"]["enum"], None], "description": "For staff."}
-    return schemas["Body"]
+    return dict(schemas["Body"])

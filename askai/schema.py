@@ -9,19 +9,16 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
+from chat.runtime import locks
+
 
 def migrate_if_needed() -> None:
     """Compares names only: loading the migrations would slow every command down."""
     if _on_disk() <= MigrationRecorder(connection).applied_migrations().keys():
         return
     print("Updating the database", file=sys.stderr)
-    with connection.cursor() as cursor:
-        # Processes that start together take turns. Closing the connection releases the lock.
-        cursor.execute("SELECT pg_advisory_lock(hashtext('askai.migrate'))")
-    try:
+    with locks.exclusive("migrate", wait=True):
         call_command("migrate", interactive=False, verbosity=0)
-    finally:
-        connection.close()
 
 
 def _on_disk() -> set[tuple[str, str]]:

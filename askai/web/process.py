@@ -10,11 +10,11 @@ import uvloop
 from django.db import connection
 from django.urls import get_resolver
 
-from askai import web
-from chat.corpus import search
-from chat.providers.errors import ProviderError
+from askai.asgi import application
+from askai.web import DRAIN_SECONDS
+from askai.web.server import Server
 from chat.runtime import db, loop
-from chat.turn import configuration
+from chat.turn import configuration, live
 
 logger = logging.getLogger(__name__)
 
@@ -36,12 +36,13 @@ async def _serve(listener: socket.socket) -> None:
     running = asyncio.get_running_loop()
     loop.adopt(running)
     warming = asyncio.create_task(_warm_up())
-    server = await web.start(listener)
-    for number, seconds in web.DRAIN_SECONDS.items():
-        running.add_signal_handler(number, server.stop_within, seconds)
+    server = Server(application)
     get_resolver().url_patterns  # noqa: B018  (imports every view now, so that no visitor waits for that)
     gc.freeze()
     gc.set_threshold(20_000)  # A turn makes thousands of objects, and nearly all go without the collector.
+    await server.start(listener)
+    for number, seconds in DRAIN_SECONDS.items():
+        running.add_signal_handler(number, server.stop_within, seconds)
     await server.stopped()
     warming.cancel()
     await loop.clean_up()
@@ -49,6 +50,6 @@ async def _serve(listener: socket.socket) -> None:
 
 async def _warm_up() -> None:
     try:
-        await search.warm_up(rerank=(await configuration.current()).reranker_enabled)
-    except (ProviderError, db.Unavailable) as error:
-        logger.warning("Searching by keywords until the models load: %s", error)
+        await live.load_local_models(await configuration.current())
+    except db.Unavailable as error:
+        logger.warning("Local models will load with the first question instead: %s", error)

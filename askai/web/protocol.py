@@ -2,11 +2,12 @@
 
 # ruff: noqa: N802, N815  (the names are Twisted's)
 
+import asyncio
 import json
+from types import SimpleNamespace
 from typing import Any
 
 from daphne.http_protocol import WebRequest
-from twisted.internet.protocol import ServerFactory
 from twisted.web.http import HTTPChannel
 
 from chat.turn.policy import MAX_BODY_BYTES
@@ -18,8 +19,6 @@ PATIENCE_SECONDS = 75  # Longer than nginx keeps an idle connection, so that it 
 class Request(WebRequest):
     """Refuses an oversized body as soon as it is announced or seen, and drops the rest as it arrives."""
 
-    refused = False
-
     def gotLength(self, length: int | None) -> None:
         self.limit = MAX_BODY_BYTES if self.channel._path.startswith(b"/api/") else FORM_BODY_BYTES
         self._parsePOSTFormSubmission = False  # Django does that.
@@ -29,19 +28,14 @@ class Request(WebRequest):
             self._refuse()
 
     def handleContentChunk(self, data: bytes) -> None:
-        if self.refused:
+        if self.channel.deaf:
             return
         if self.content.tell() + len(data) > self.limit:
             self._refuse()
         else:
             self.content.write(data)
 
-    def process(self) -> None:
-        if not self.refused:
-            super().process()
-
     def _refuse(self) -> None:
-        self.refused = True
         self.requestHeaders.removeHeader(b"Expect")
         body = json.dumps({"error": "too_large", "message": f"The body is larger than {self.limit} bytes."})
         self.channel.send_last(
@@ -54,50 +48,55 @@ class Channel(HTTPChannel):
     """A client gets one period of patience to take its last response and send its next request, whole."""
 
     requestFactory = Request
-    timeOut = PATIENCE_SECONDS
     deaf = False
+
+    def __init__(self, server: Any) -> None:
+        super().__init__()
+        self.server = server
+        # There is no access log: it would hold visitors' addresses.
+        self.factory = SimpleNamespace(server=server, log=lambda request: None)
 
     def connectionMade(self) -> None:
         super().connectionMade()
-        self.factory.server.channels.add(self)
+        self.server.channels.add(self)
+        self._start_clock()
 
-    def connectionLost(self, reason: Any) -> None:
+    def connectionLost(self, reason: object) -> None:
+        self._clock.cancel()
+        self.server.channels.discard(self)
         super().connectionLost(reason)
-        self.factory.server.channels.discard(self)
 
     def dataReceived(self, data: bytes) -> None:
         if not self.deaf:
-            super(HTTPChannel, self).dataReceived(data)  # HTTPChannel would restart the clock on each byte.
+            super().dataReceived(data)
+
+    def allContentReceived(self) -> None:
+        if not self.deaf:
+            self._clock.cancel()
+            super().allContentReceived()
 
     def requestDone(self, request: Request) -> None:
         if self._waitingForTransport and any(self._dataBuffer):
             self.persistent = False  # It asks for more without reading what it has.
-        if not self.persistent:
-            self.setTimeout(PATIENCE_SECONDS)
+        self._start_clock()
         super().requestDone(request)
-
-    def timeoutConnection(self) -> None:
-        self.transport.abortConnection()
 
     def send_last(self, response: bytes) -> None:
         """Keeps reading, since closing on a client that is still sending would lose it the response."""
         self.deaf = True
         self.transport.write(response)
-        self.transport.loseWriteConnection()
+        self.transport.socket.write_eof()
+
+    def cut_short(self) -> None:
+        """With no last chunk, the client can tell that its response is not whole."""
+        self._start_clock()
+        self.loseConnection()
 
     def close_when_idle(self) -> None:
         if self.requests and not self.deaf:
             self.persistent = False
         else:
-            self.transport.loseConnection()
-            self.transport.unregisterProducer()
+            self.loseConnection()
 
-
-class Factory(ServerFactory):
-    protocol = Channel
-
-    def __init__(self, server: Any) -> None:
-        self.server = server
-
-    def log(self, request: Request) -> None:
-        """There is no access log: it would hold visitors' addresses."""
+    def _start_clock(self) -> None:
+        self._clock = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self.transport.socket.abort)

@@ -1,4 +1,4 @@
-"""Daphne on a loop and a socket that it is given."""
+"""Daphne on the running loop, and a socket that it is given."""
 
 import asyncio
 import contextvars
@@ -10,10 +10,11 @@ import time
 from typing import Any
 
 from daphne import server as daphne
-from twisted.logger import STDLibLogObserver, globalLogBeginner
 
 from askai.web import CANCEL_SECONDS
-from askai.web.protocol import Channel, Factory, Request
+from askai.web.listening import BACKLOG
+from askai.web.protocol import Channel, Request
+from askai.web.transport import Transport
 
 logger = logging.getLogger(__name__)
 
@@ -21,15 +22,17 @@ logger = logging.getLogger(__name__)
 class Server(daphne.Server):
     """Settles each request as its task ends. Daphne itself polls them all, and one error stops that."""
 
-    def __init__(self, application: Any, listener: socket.socket) -> None:
-        super().__init__(application, endpoints=["inherited"], request_buffer_size=2**16, server_name="")
+    def __init__(self, application: Any) -> None:
+        super().__init__(application, endpoints=["given"], request_buffer_size=2**16, server_name="")
         self.channels: set[Channel] = set()
         self.tasks: set[asyncio.Task[None]] = set()
         self._stopping, self._deadline = asyncio.Event(), math.inf
-        globalLogBeginner.beginLoggingTo([STDLibLogObserver()], redirectStandardIO=False, discardBuffer=True)
-        listener.setblocking(False)
-        self.port = daphne.reactor.adoptStreamPort(listener.fileno(), listener.family, Factory(self))
-        listener.close()
+
+    async def start(self, listener: socket.socket) -> None:
+        running = asyncio.get_running_loop()
+        self._port = await running.create_server(
+            lambda: Transport(Channel(self)), sock=listener, backlog=BACKLOG
+        )
 
     def protocol_connected(self, protocol: Request) -> None:
         pass
@@ -57,14 +60,14 @@ class Server(daphne.Server):
         if request.finished or request.channel is None:
             return
         if request._response_started:
-            request.channel.loseConnection()  # With no last chunk, the client can tell that it was cut short.
+            request.channel.cut_short()
         else:
             request.basic_error(500, b"Internal Server Error", "The server could not answer.")
 
     def stop_within(self, seconds: float) -> None:
         """Take no more requests, and give those under way this long before cancelling them."""
         self._deadline = min(self._deadline, time.monotonic() + seconds)
-        self.port.stopListening()
+        self._port.close()
         self._stopping.set()
 
     async def stopped(self) -> None:

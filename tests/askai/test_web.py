@@ -4,6 +4,7 @@ import time
 import httpx
 import pytest
 
+from askai import asgi
 from askai.web import protocol
 
 
@@ -33,7 +34,7 @@ def test_an_oversized_body_is_refused_before_it_is_sent(server):
 
 
 def test_a_client_that_never_finishes_its_request_is_dropped(server, monkeypatch):
-    monkeypatch.setattr(protocol.Channel, "timeOut", 0.2)
+    monkeypatch.setattr(protocol, "PATIENCE_SECONDS", 0.2)
     with connect(server) as client, pytest.raises(ConnectionError):  # noqa: PT012
         client.sendall(b"POST /api/chat HTTP/1.1\r\nHost: ")
         while True:
@@ -44,3 +45,23 @@ def test_a_client_that_never_finishes_its_request_is_dropped(server, monkeypatch
 def test_a_websocket_handshake_is_an_ordinary_request(server):
     headers = {"Connection": "Upgrade", "Upgrade": "websocket"}
     assert httpx.get(f"{server}/admin/login/", headers=headers).status_code == 200
+
+
+def test_pipelined_requests_are_answered_in_turn(server):
+    request = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n"
+    with connect(server) as client:
+        client.sendall(request + b"\r\n" + request + b"Connection: close\r\n\r\n")
+        assert client.makefile("rb").read().count(b"200 OK") == 2
+
+
+def test_a_stream_that_fails_is_cut_short_and_the_server_goes_on(server, monkeypatch, caplog):
+    async def broken(scope, receive, send):
+        await send({"type": "http.response.start", "status": 200})
+        await send({"type": "http.response.body", "body": b"half", "more_body": True})
+        raise RuntimeError("the other half")
+
+    monkeypatch.setitem(asgi.ROUTES, "/broken", broken)
+    with pytest.raises(httpx.RemoteProtocolError):
+        httpx.get(f"{server}/broken")
+    assert "the other half" in caplog.text
+    assert httpx.get(f"{server}/healthz").status_code == 200
