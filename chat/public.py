@@ -1,17 +1,22 @@
 """What the public JSON endpoints share with `/api/chat`: origins, rate limits and refusals."""
 
 import functools
+import logging
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from ninja import NinjaAPI, Schema
 from ninja.decorators import decorate_view
 from ninja.errors import HttpError, ValidationError
 from ninja.types import TCallable
 
+from chat.runtime import db
 from chat.turn import limits, origins
-from chat.turn.refusals import RefusalError, invalid
+from chat.turn.refusals import RefusalError, invalid, unavailable
+
+logger = logging.getLogger(__name__)
 
 View = Callable[..., Awaitable[HttpResponseBase]]
 _CODES = {401: "unauthorized", 403: "forbidden", 404: "not_found"}
@@ -58,6 +63,9 @@ def public(name: str, *, per_minute: int) -> Callable[[TCallable], TCallable]:
                 response = await run(request, *args, **kwargs)
             except RefusalError as refusal:
                 response = _response(refusal)
+            except (db.Unavailable, OperationalError):
+                logger.exception("The database is unavailable")
+                response = _response(unavailable("The database is unavailable. Please try again shortly."))
             for header, value in cors.items():
                 response[header] = value
             return response

@@ -1,18 +1,21 @@
 """The inbox of visitors' feedback."""
 
+import html
 from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin
 from django.contrib.admin.views.main import ChangeList
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, strip_tags
 from django.utils.text import Truncator
 
-from chat.pipeline.markdown import without_citations
+from chat.pipeline import markdown
 from observability.models import Feedback
+
+EXCERPT_LENGTH = 160
 
 
 class HandledFilter(admin.SimpleListFilter):
@@ -53,16 +56,20 @@ class FeedbackAdmin(admin.ModelAdmin[Feedback]):
     def get_list_display(self, request: HttpRequest) -> list[Any]:
         # The question and the answer belong to the chat log, which has a permission of its own.
         columns = ["exchange", "note", "run"] if _sees_runs(request) else ["note"]
-        return ["given_at", "verdict", *columns, "handled"]
+        mixed = ["handled"] if request.GET.get("state") == "all" else []
+        return ["given_at", "verdict", *columns, *mixed]
 
     def get_search_fields(self, request: HttpRequest) -> list[str]:
         return ["note", "turn__question"] if _sees_runs(request) else ["note"]
 
     def get_fields(self, request: HttpRequest, obj: Feedback | None = None) -> list[Any]:
-        return self.get_list_display(request)
+        return [*self.get_readonly_fields(request), "handled"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Feedback | None = None) -> list[Any]:
         return [name for name in self.get_list_display(request) if name != "handled"]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": "Feedback inbox"})
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -79,8 +86,9 @@ class FeedbackAdmin(admin.ModelAdmin[Feedback]):
 
     @admin.display(description="Question and answer")
     def exchange(self, feedback: Feedback) -> str:
-        question, answer = feedback.turn.question, without_citations(feedback.turn.answer)
-        shortened = (Truncator(text).chars(180) for text in (question, answer))
+        opening = markdown.without_citations(feedback.turn.answer)[: 2 * EXCERPT_LENGTH]
+        answer = html.unescape(strip_tags(markdown.to_html(opening, {})))
+        shortened = (Truncator(text).chars(EXCERPT_LENGTH) for text in (feedback.turn.question, answer))
         return format_html('<strong>{}</strong><br><span class="quiet">{}</span>', *shortened)
 
     @admin.display(description="Run")

@@ -32,10 +32,7 @@ class ContentGapAdmin(admin.ModelAdmin[ContentGap]):
         return {"view": self.has_view_permission(request)}
 
     def page(self, request: HttpRequest) -> TemplateResponse:
-        from observability.gaps import (  # Every command imports the admin, but needs no NumPy.
-            topics,
-            wordings,
-        )
+        from observability.gaps import topics, wordings  # They load NumPy, which most commands do not need.
 
         if not self.has_view_permission(request):
             raise PermissionDenied

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from chat.corpus import keywords
-from chat.corpus.terms import is_cjk
+from chat.corpus.language import count_han
+from chat.corpus.terms import pairs
 from chat.runtime import loop
 from observability.gaps.subjects import subject_words
 from observability.gaps.wordings import Wording
@@ -31,7 +32,7 @@ class Topic:
 def _familiar(words: Sequence[str]) -> set[str]:
     """Those of the words that the site uses often."""
     # The index holds Chinese as pairs of characters.
-    parts = {w: [w[at : at + 2] for at in range(len(w) - 1)] if is_cjk(w) and w[1:] else [w] for w in words}
+    parts = {word: list(pairs(word)) if count_han(word) > 1 else [word] for word in words}
     index = loop.wait(keywords.look_up({term for terms in parts.values() for term in terms}))
     often = max(FAMILIAR_PASSAGES, FAMILIAR_SHARE * sum(index.sizes.values()))
     return {word for word, terms in parts.items() if all(len(index.found[term]) >= often for term in terms)}
@@ -41,7 +42,7 @@ def _name(members: Sequence[Words]) -> str:
     """The words that most of the wordings have, as the most asked one writes them."""
     having = Counter(key for words in members for key in words)
     shared = [written for key, written in members[0].items() if having[key] * 2 > len(members)]
-    whole = [w for w in shared if not (is_cjk(w) and any(w != other and w in other for other in shared))]
+    whole = [w for w in shared if not (count_han(w) and any(w != other and w in other for other in shared))]
     return " ".join(whole[:NAME_WORDS])
 
 

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import httpx
 import pytest
 
+from chat.runtime import db
 from observability import feedback
 from observability.models import Feedback
 from tests.support.chat import SITE
@@ -74,3 +75,12 @@ def test_feedback_is_rate_limited(send, monkeypatch):
 
     assert {response.status_code for response in allowed} == {200}
     assert (refused.status_code, refused.headers["Retry-After"]) == (429, "60")
+
+
+def test_without_the_database_feedback_is_refused_for_now(send, monkeypatch):
+    async def down(*args):
+        raise db.Unavailable
+
+    monkeypatch.setattr(db, "fetch", down)
+
+    assert send().json()["error"] == "unavailable"

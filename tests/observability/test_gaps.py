@@ -44,11 +44,11 @@ def test_the_sites_own_subject_does_not_join_unrelated_questions(topics):
     assert topics() == [("Inheritance ETF", 2), ("broker ETFs", 1)]
 
 
-def test_coverage_gaps_count_once_a_turn_and_again_when_served_from_the_cache(topics):
-    first = logged("ETF fees and tax?", gaps=["tax rates", "tax forms"])
-    logged("ETF fees and tax?", cached_from=first)
+def test_coverage_gaps_count_once_for_each_turn(topics):
+    logged("ETF fees and tax?", gaps=["tax rates", "tax forms"])
+    decline("Taxes?")
 
-    assert topics() == [("tax", 2)]
+    assert topics() == [("Taxes", 2)]
 
 
 def test_a_follow_up_counts_under_its_standalone_question(topics):

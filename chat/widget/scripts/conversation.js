@@ -70,9 +70,7 @@ export class Conversation {
 
   #fail(turn, { code = "unknown", detail, retryAt, cause }) {
     turn.error = { code, detail, retryAt };
-    // To a script, a refused origin looks the same as a dead network.
-    if (code === "unreachable") console.warn(`Ask AI: is ${location.origin} an allowed origin?`, cause);
-    else if (cause) console.warn("Ask AI:", cause);
+    if (cause) console.warn("Ask AI:", cause);
   }
 
   #stop(code) {

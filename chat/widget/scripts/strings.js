@@ -64,7 +64,6 @@ const ENGLISH = {
     invalid_request: "That question could not be accepted.",
     too_large: "That question is too long.",
     unavailable: "The assistant is unavailable at the moment.",
-    timeout: "The answer took too long.",
     unknown: "Something went wrong on our side.",
   },
 };
@@ -129,7 +128,6 @@ const CHINESE = {
     invalid_request: "無法受理這個問題。",
     too_large: "問題太長了。",
     unavailable: "助理暫時無法使用。",
-    timeout: "回答等候逾時。",
     unknown: "系統發生錯誤。",
   },
 };

@@ -35,6 +35,9 @@ def test_refusals_are_explained(widget, configure, settings):
     expect(widget.ask(QUESTION)).to_contain_text("limit on questions. You can ask again in")
 
     settings.ASKAI_ALLOWED_ORIGINS = ["https://elsewhere.example"]
+    expect(widget.ask(QUESTION)).to_contain_text("not set up for this site")
+
+    widget.page.context.set_offline(True)
     expect(widget.ask(QUESTION)).to_contain_text("could not be reached")
 
 

@@ -31,7 +31,7 @@ def test_tampered_history_is_rebuilt_from_the_allow_list(widget, server):
     page = {"title": MARKUP, "url": "javascript:document.title=1"}
     html = (
         f'<p onclick="x" style="top:0">kept {MARKUP}</p><script>document.title=1</script><iframe src="/x">'
-        '</iframe><a href="data:text/html,x">[1]</a><form><input></form><style>*{}</style>' + "<em>" * 20_000
+        '</iframe><a href="data:text/html,x">[1]</a><form><input></form><style>*{}</style>' + "<b>" * 20_000
     )
     turn = {
         "question": MARKUP,
