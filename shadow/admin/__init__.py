@@ -1,1 +1,3 @@
-"""The admin: pairs, datasets and cases."""
+from shadow.admin import cases, datasets, pairs
+
+__all__ = ["cases", "datasets", "pairs"]

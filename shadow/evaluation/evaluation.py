@@ -125,8 +125,7 @@ def _unpaired(dataset: Dataset, earlier: Trial) -> Iterator[str]:
 def _doubts(
     dataset: Dataset, pages: PageNames, snapshot: IndexSnapshot, configs: Sequence[RagConfig]
 ) -> Iterator[str]:
-    expected = dict.fromkeys(name for case in dataset.cases for name in case.expected_pages)
-    if missing := [name for name in expected if not pages.urls([name])]:
+    if missing := pages.missing(name for case in dataset.cases for name in case.expected_pages):
         yield f"Expected pages that are not in the index: {_some(missing)}."
     if idle := [case.id for case in dataset.cases if not case.expects_something]:
         yield f"Cases that expect nothing, and so pass with any answer: {_some(idle)}."

@@ -27,6 +27,9 @@ class PageNames:
     def urls(self, names: Iterable[str]) -> frozenset[str]:
         return frozenset(url for name in names for url in self._meant_by(name))
 
+    def missing(self, names: Iterable[str]) -> list[str]:
+        return [name for name in dict.fromkeys(names) if not self._meant_by(name)]
+
     def _meant_by(self, name: str) -> set[str]:
         """A name can fit several pages, such as translations. Only its most exact reading counts."""
         readings = [(_URL, name), (_FILE, name), (_PATH, name)]

@@ -13,7 +13,7 @@ class SavedDataset(models.Model):
     name = models.SlugField(
         unique=True,
         allow_unicode=True,
-        help_text="Letters, digits, hyphens and underscores. `askai evaluate NAME` runs it.",
+        help_text="Letters, digits, hyphens and underscores.",
     )
     description = models.CharField(max_length=300, blank=True)
 

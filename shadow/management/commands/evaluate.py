@@ -15,9 +15,10 @@ from chat.terminal import inert
 from chat.turn import configuration
 from shadow.baseline import baseline_of
 from shadow.evaluation import artifacts, files, tables
-from shadow.evaluation.cases import EvaluationError
+from shadow.evaluation.cases import Dataset, EvaluationError
 from shadow.evaluation.comparison import Verdict
 from shadow.evaluation.evaluation import Evaluation, Reference, evaluate
+from shadow.models import SavedDataset
 
 WORSE, NO_RESULT = 1, 2
 MAX_CONCURRENCY = 32
@@ -77,7 +78,7 @@ class Command(BaseCommand):
     ) -> Evaluation:
         saved = loop.wait(configuration.current())
         config = replace(saved, **configuration.parse(options["set"]))
-        cases = files.read(Path(dataset))
+        cases = _dataset(dataset)
         reference = None if against is None else _reference(against, saved, folder)
         artifacts.claim(folder)
         console = Console(stderr=True)
@@ -96,6 +97,18 @@ class Command(BaseCommand):
                     table.add_row(*map(inert, row))
                 console.print(table)
         self.stdout.write(printed.get())
+
+
+def _dataset(name: str) -> Dataset:
+    path, saved = Path(name), {dataset.name: dataset for dataset in SavedDataset.objects.all()}
+    if path.is_file() or (path.exists() and name not in saved):
+        return files.read(path)
+    if name not in saved:
+        known = f" The admin has: {', '.join(saved)}." if saved else ""
+        raise EvaluationError(f"No file or dataset is called {name}.{known}")
+    if not (dataset := saved[name].load()).cases:
+        raise EvaluationError(f"The dataset {name} has no cases yet.")
+    return dataset
 
 
 def _reference(against: str, saved: RagConfig, out: Path) -> Reference:

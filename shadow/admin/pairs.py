@@ -1,0 +1,121 @@
+"""Shadow pairs: their list, and their place on the run page, the thread page and in the run document."""
+
+import uuid
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Count, F, Min, QuerySet
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from django.utils.text import Truncator
+
+from chat.models import ChatLog
+from chat.pipeline.markdown import without_citations
+from chat.runtime import loop
+from chat.turn import configuration
+from observability import extensions
+from shadow.models import ShadowRun
+from shadow.runs import queue
+
+VIEW = "shadow.view_shadowrun"
+_DOCUMENTED = (
+    *("status", "error", "attempts", "created_at", "finished_at", "index_changed", "primary", "baseline"),
+    *("judge_model", "judge_tokens", "judge_error"),
+)
+
+
+def _render(request: HttpRequest, pair: ShadowRun, anchor: str = "") -> SafeString:
+    primary, baseline = pair.primary, pair.baseline
+    context: dict[str, Any] = {"pair": pair, "anchor": anchor}
+    context["may_add_case"] = request.user.has_perms(["shadow.add_savedcase", "chat.view_chatlog"])
+    if primary and baseline:
+        context["sides"] = {"Primary, which the visitor got": primary, "Baseline": baseline}
+        context["texts"] = without_citations(primary.response), without_citations(baseline.response)
+        context["switched_off"] = [k for k, v in primary.settings.items() if v != baseline.settings.get(k)]
+    return render_to_string("admin/shadow/pair.html", context)
+
+
+@extensions.run_panels.add("shadow", permission=VIEW)
+def panel(request: HttpRequest, turn: ChatLog) -> SafeString | None:
+    pair = ShadowRun.objects.filter(turn=turn).first()
+    return _render(request, pair, "shadow") if pair else None
+
+
+@extensions.thread_inserts.add("shadow", permission=VIEW)
+def inserts(request: HttpRequest, turns: Sequence[ChatLog]) -> dict[uuid.UUID, SafeString]:
+    pairs = ShadowRun.objects.filter(turn__in=turns)
+    return {pair.turn_id: _render(request, pair, f"shadow-{pair.turn_id.hex}") for pair in pairs}
+
+
+@extensions.document_sections.add("shadow", permission=VIEW)
+def section(turn: ChatLog) -> dict[str, Any] | None:
+    pair = ShadowRun.objects.filter(turn=turn).first()
+    return {name: getattr(pair, name) for name in _DOCUMENTED} if pair else None
+
+
+@extensions.backlogs.add("Shadow runs", permission=VIEW)
+def backlog() -> extensions.Backlog | None:
+    found = queue.pending().aggregate(waiting=Count("*"), oldest=Min("created_at"))
+    if not (found["waiting"] or loop.wait(configuration.current()).shadow_mode_enabled):
+        return None
+    return extensions.Backlog(**found, url=reverse("admin:shadow_shadowrun_changelist"))
+
+
+class AnswersFilter(admin.SimpleListFilter):
+    title = parameter_name = "answers"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("different", "Different"), ("same", "The same")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[ShadowRun]) -> QuerySet[ShadowRun]:
+        completed = queryset.filter(status=ShadowRun.Status.COMPLETED)
+        narrow = {"different": completed.exclude, "same": completed.filter}.get(self.value() or "")
+        return narrow(primary_response=F("baseline_response")) if narrow else queryset
+
+
+@admin.register(ShadowRun)
+class ShadowRunAdmin(admin.ModelAdmin[ShadowRun]):
+    list_display = ["question", "answers", "index_changed_mark", "thread", "created_at"]
+    list_filter = [AnswersFilter, "status", "index_changed"]
+    list_select_related = ["turn"]
+    search_fields = ["turn__question"]
+    ordering = ["-created_at"]
+    list_per_page = 50
+    show_facets = admin.ShowFacets.NEVER
+    show_full_result_count = False
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> Any:
+        context |= {"title": "Shadow pair", "subtitle": None, "pair": _render(request, context["original"])}
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    @admin.display(description="Question")
+    def question(self, pair: ShadowRun) -> str:
+        return Truncator(pair.turn.question).chars(120)
+
+    @admin.display(description="Answers")
+    def answers(self, pair: ShadowRun) -> str:
+        if pair.status != ShadowRun.Status.COMPLETED:
+            return f"baseline {pair.status}"
+        return "the same" if pair.primary_response == pair.baseline_response else "different"
+
+    @admin.display(description="Index")
+    def index_changed_mark(self, pair: ShadowRun) -> str:
+        return "changed in between" if pair.index_changed else ""
+
+    @admin.display(description="Thread")
+    def thread(self, pair: ShadowRun) -> str:
+        key = pair.turn.thread_id
+        url = reverse("admin:chat_thread_change", args=[key], fragment=f"shadow-{pair.turn_id.hex}")
+        return format_html('<a href="{}"><code>{}</code></a>', url, key.hex[:8])
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: ShadowRun | None = None) -> bool:
+        return False
