@@ -8,16 +8,8 @@ import hashlib
 import re
 
 from chat.corpus.language import count_han
-from chat.meaning import chinese, english, lookalikes, order
+from chat.meaning import chinese, english, lookalikes, order, verbatim
 from chat.meaning.words import words
-
-LONGEST_REWORDED = 300
-"""A longer text, like one of several lines, holds pasted code or logs, where any character can matter."""
-_ABOUT_WORDING = re.compile(
-    r"\b(?:spell|pronounc|synonym|antonym|grammatical|(?:you|i|to) say\b)"
-    r"|[近反同][义義][词詞]|拼音|[组組][词詞]|造句|怎[么麼][读讀说說]|[？！；：。] ?(?:是什|的)|^[，、…]",
-    re.IGNORECASE,
-)
 
 
 def signature(question: str) -> str:
@@ -36,8 +28,9 @@ def same_question(a: str, b: str) -> bool:
 
 def normal_form(question: str) -> list[str]:
     text = question.strip()
-    if len(text) <= LONGEST_REWORDED and "\n" not in text and not _ABOUT_WORDING.search(text):
-        form = (chinese if count_han(text) else english).normal_form(words(text))
+    if not verbatim.is_needed(text):
+        rewrite = chinese.normal_form if count_han(text) else english.normal_form
+        form = rewrite(words(text))
         if any(map(order.is_content, form)):
             return form
     return ["`" + re.sub(r"(?<=\w)[?？。]$", "", text)]

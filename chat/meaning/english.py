@@ -14,7 +14,7 @@ _EMPHASIS = [
     (rf"^({_WH}) exactly", r"\1"),
     (r"MY own", "MY"),
     (r"^(WHY ...) so(?= _$)", r"\1"),
-    (r"(?<!so )THAT(?= (?:I|YOU))", ""),
+    (r"(?<!so )THAT(?= (?:I|YOU) )", ""),
     # A phrase set in front belongs at the end.
     (rf"^((?:IN|ON|WITH|FOR|IF|WHEN|AFTER|BEFORE) [^,]+) , ((?:{_WH}|{_MODAL}|DO|BE) [^,]+)$", r"\2 \1"),
 ]
@@ -27,7 +27,7 @@ _HOW = [
     (r"HOW I BE(?! ED)", "HOW I become"),
     (r"WHERE (?:TO|(?:DO|CAN) (?:I|one)|CAN YOU)", "WHERE I"),
     (r"^(CAN|SHOULD) one(?! OF)", r"\1 I"),
-    (r"^((?:WHAT|WHEN)(?: ..)?) (?:TO|DO I(?= (?:use|DO|choose|put|set|install)))", r"\1 SHOULD I"),
+    (r"^((?:WHAT|WHEN)(?: ..)?) (?:TO|DO I(?= (?:use|DO|choose|put|set|install) ))", r"\1 SHOULD I"),
     (r"(learn|start) ING", r"\1 TO"),
     (r"FOR ING(?= _ \S)", "TO"),
 ]
@@ -87,7 +87,7 @@ _VOICE = [
     (rf"^(WHAT(?: ..)?) ({_MODAL}) BE ED", r"\1 \2 I"),
     (rf"^(WHAT ..) BE ED (_) BY ({_THING})$", r"\1 DO \3 \2"),
     (rf"^WHO PAST BE ({_THING}) ED (_) BY$", r"WHO ED \2 \1"),
-    (r"HOW (?:CAN|SHOULD) I", "HOW I"),
+    (r"HOW (?:CAN|SHOULD) I", "HOW I"),  # again, for what was passive
     (rf"^WHY BE( NOT)? (I|{_THING}) ING", r"WHY DO\1 \2"),
 ]
 _PHRASING = Rules(*_EMPHASIS, *_HOW, *_WHY, *_WHAT, *_COMPARING, *_VERB_ROUND_OBJECT, *_VOICE)
@@ -95,7 +95,9 @@ _PHRASING = Rules(*_EMPHASIS, *_HOW, *_WHY, *_WHAT, *_COMPARING, *_VERB_ROUND_OB
 _SMALL_WORDS = Rules(
     # A grammar word can be the subject: "a for loop".
     (rf"(?:A|THE) ({_LINK}|DO|BE|AND|OR|IF|A)", r"`\1"),
+    # "What is my IP" does not ask what an IP is.
     (r"^((?:WHAT|WHO) BE) MY", r"\1 mine"),
+    # These say nothing: the "do" of a question, articles, and which word is used for a place.
     (rf"^((?:{_WH})(?: ..)?(?: PAST)?) DO(?= (?!(?:{_LINK}|IF|WHEN) )\S)", r"\1"),
     (r"(?:A|THE|MY)(?= [^A-Z,]| ED| ING)", ""),
     (r"(?:ON|AT)(?= [a-z`])", "IN"),

@@ -69,7 +69,7 @@ def _chinese(run: str) -> list[str]:
 
 def _other(chunk: str) -> list[str]:
     word = chunk.lower()
-    if chunk in ("a", "i", "I", "&"):
+    if chunk in ("a", "i", "I"):
         return [word]
     if _CASE_MATTERS.search(chunk):
         return [_literal(chunk)]
