@@ -59,6 +59,10 @@ def why_unused(case: Case) -> Cause:
             return case.conclude(
                 Cause.HISTORY, "rerun", "The answer is right without the history, and not with it."
             )
+    declined = case.result.outcome == Outcome.DECLINED
+    if declined and not case.expected.text and not case.is_met_by(case.write_again(history=True)):
+        fact = "The Writer declines again. The page was in its evidence, but the answer may not have been."
+        return case.conclude(Cause.UNDETERMINED, "rerun", fact)
     did = {
         Outcome.QUOTED: "With no model, the Writer quoted other sentences.",
         Outcome.DECLINED: "The Writer said that the evidence has no answer.",
