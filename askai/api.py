@@ -2,13 +2,14 @@
 
 from typing import Any
 
+from django.conf import settings
 from ninja import NinjaAPI, Swagger
 from ninja.openapi.schema import OpenAPISchema
 
 from askai.openapi import chat_operation
 from chat import search_api
 from chat.public import explain_errors
-from observability import feedback
+from observability import feedback, runs_api
 
 
 class API(NinjaAPI):
@@ -18,8 +19,13 @@ class API(NinjaAPI):
         return schema
 
 
+class LocalSwagger(Swagger):
+    template_cdn = str(settings.NINJA / "templates" / Swagger.template)
+
+
 # By default, Swagger's page may send the document's address to an outside validator.
-api = API(title="Ask AI", version="1", docs=Swagger({"validatorUrl": None}))
+api = API(title="Ask AI", version="1", docs=LocalSwagger({"validatorUrl": None}))
 explain_errors(api)
 api.add_router("", feedback.router)
 api.add_router("", search_api.router)
+api.add_router("", runs_api.router)

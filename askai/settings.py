@@ -1,6 +1,7 @@
 """Django settings, read from the environment. RAG settings live in the database: see `RagConfig`."""
 
 from datetime import timedelta
+from importlib.metadata import distribution
 from pathlib import Path
 
 import django_stubs_ext
@@ -13,6 +14,8 @@ from askai.embedded.redis import Redis
 django_stubs_ext.monkeypatch()
 env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
+# For the files of /api/docs. As an installed app, django-ninja would slow the start of every command.
+NINJA = Path(str(distribution("django-ninja").locate_file("ninja")))
 
 ASKAI_HOME = home.folder()
 ASKAI_PUBLIC_URL: str = addresses.public_url()
@@ -54,7 +57,7 @@ INSTALLED_APPS = [
     "shadow",
     "observability",
     "chat",
-    "django.contrib.admin",
+    "observability.console.apps.ConsoleConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -63,7 +66,6 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "axes",
-    "ninja",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -81,7 +83,7 @@ TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         # A wheel carries the checkout's top-level templates inside this package.
-        "DIRS": [PACKAGE / "templates", PACKAGE.parent / "templates"],
+        "DIRS": [PACKAGE / "templates", PACKAGE.parent / "templates", NINJA / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -93,6 +95,7 @@ TEMPLATES = [
     }
 ]
 STATIC_URL = "/static/"
+STATICFILES_DIRS = [NINJA / "static"]
 SERVESTATIC_USE_FINDERS = True
 TIME_ZONE = "UTC"
 

@@ -14,11 +14,15 @@ class NotFoundError(LookupError):
     """The id names nothing, or more than one thing. The message says which."""
 
 
+def turns_called(trace_id: str) -> QuerySet[ChatLog]:
+    return ChatLog.objects.select_related("thread").filter(pk__in=[trace_id] if is_uuid(trace_id) else [])
+
+
 def find_turn(trace_id: str) -> ChatLog:
-    if not is_uuid(trace_id := trace_id.strip()):
-        raise NotFoundError(f"{trace_id!r} is not a trace id, which has 32 hexadecimal digits.")
-    if turn := ChatLog.objects.select_related("thread").filter(pk=trace_id).first():
+    if turn := turns_called(trace_id := trace_id.strip()).first():
         return turn
+    if not is_uuid(trace_id):
+        raise NotFoundError(f"{trace_id!r} is not a trace id, which has 32 hexadecimal digits.")
     raise NotFoundError(f"No run has the trace id {trace_id}. It may have expired, or been erased.")
 
 
@@ -30,12 +34,16 @@ def threads_called(id_or_key: str) -> QuerySet[Thread]:
     return Thread.objects.filter(Q(name=id_or_key) | Q(pk__in=keys))
 
 
-def find_thread(id_or_key: str) -> Thread:
-    """The one thread that is meant. Where staff have forked it, that is the original."""
+def threads_meant(id_or_key: str) -> list[Thread]:
+    """A key means its own thread. An id means the threads that have it, less the forks of those."""
     called = threads_called(id_or_key)
     if is_uuid(id_or_key) and (by_key := called.filter(pk=id_or_key).first()):
-        return by_key
-    found = list(called.exclude(forked_from__in=called).order_by("-created_at")[: MAX_LISTED + 1])
+        return [by_key]
+    return list(called.exclude(forked_from__in=called).order_by("-created_at")[: MAX_LISTED + 1])
+
+
+def find_thread(id_or_key: str) -> Thread:
+    found = threads_meant(id_or_key)
     if not found:
         raise NotFoundError(f"No thread has the id or key {id_or_key!r}.")
     if len(found) > 1:

@@ -1,3 +1,3 @@
-from observability.admin import exports, feedback, gaps, runs
+from observability.admin import additions, exports, feedback, gaps, runs, threads
 
-__all__ = ["exports", "feedback", "gaps", "runs"]
+__all__ = ["additions", "exports", "feedback", "gaps", "runs", "threads"]

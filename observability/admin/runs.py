@@ -1,11 +1,107 @@
-"""The list of runs."""
+"""The list of runs, the page of one run, and that page's buttons."""
 
-from django.contrib import admin
+from typing import Any
 
-from chat.models import ChatLog
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
+from django.urls import URLPattern, path, reverse
+from django.utils import dateformat
+from django.utils.html import format_html
+from django.views.decorators.http import require_POST
+
+from chat.models import CacheEntry, ChatLog
+from observability.admin.readonly import RecordAdmin
+from observability.console import formats, reports, run_page, search
+
+
+class TraitFilter(admin.SimpleListFilter):
+    title = parameter_name = "kind"
+    TRAITS: dict[str, tuple[str, dict[str, Any]]] = {
+        "hit": ("Cache hit", {"cache_entry__isnull": False}),
+        "miss": ("Not from the cache", {"cache_entry__isnull": True}),
+        "follow-up": ("Follow-up", {"position__gt": 1}),
+        "provider": ("A provider failed", {"provider_failures__gt": 0}),
+    }
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(name, label) for name, (label, _) in self.TRAITS.items()]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[ChatLog]) -> QuerySet[ChatLog]:
+        _, condition = self.TRAITS.get(self.value() or "", ("", {}))
+        return queryset.filter(**condition)
 
 
 @admin.register(ChatLog)
-class ChatLogAdmin(admin.ModelAdmin[ChatLog]):
-    list_display = ["created_at", "question", "outcome"]
-    fields = readonly_fields = ["question", "answer"]
+class ChatLogAdmin(RecordAdmin[ChatLog]):
+    page_template = "admin/console/run.html"
+    list_display = ["exchange", "result", "took", "tokens", "asked"]
+    list_display_links = None
+    list_filter = ["scope", "outcome", "status", TraitFilter, "created_at"]
+    search_fields = ["question"]
+    search_help_text = "A trace id or its first eight digits, a thread id, or words of the question."
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[ChatLog], search_term: str
+    ) -> tuple[QuerySet[ChatLog], bool]:
+        return queryset.filter(search.matching(search_term)) if search_term else queryset, False
+
+    @admin.display(description="Question")
+    def exchange(self, turn: ChatLog) -> str:
+        return render_to_string("admin/console/exchange.html", {"turn": turn})
+
+    @admin.display(description="Result")
+    def result(self, turn: ChatLog) -> str:
+        return render_to_string("admin/console/badges.html", {"turn": turn})
+
+    @admin.display(ordering="duration_ms")
+    def took(self, turn: ChatLog) -> str:
+        return formats.duration(turn.duration_ms)
+
+    def tokens(self, turn: ChatLog) -> str:
+        return formats.compact(turn.input_tokens + turn.output_tokens)
+
+    @admin.display(description="Asked (UTC)", ordering="created_at")
+    def asked(self, turn: ChatLog) -> str:
+        when = dateformat.format(turn.created_at, formats.MOMENT)
+        return format_html('{}<br><code class="quiet">{}</code>', when, turn.trace_id[:8])
+
+    def page_context(self, request: HttpRequest, row: ChatLog) -> dict[str, Any]:
+        return run_page.context(request, row)
+
+    def get_urls(self) -> list[URLPattern]:
+        buttons = [
+            path(
+                f"<str:object_id>/{view.__name__}/",
+                self.admin_site.admin_view(require_POST(view)),
+                name=f"chat_chatlog_{view.__name__}",
+            )
+            for view in (self.investigate, self.evict)
+        ]
+        return [*buttons, *super().get_urls()]
+
+    def investigate(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        turn = self.viewed(request, object_id)
+        if not request.user.has_perms(reports.TO_QUEUE):
+            raise PermissionDenied
+        form = reports.RequestForm(request.POST)
+        if form.is_valid():
+            return _back_to(turn, form.queue(turn).kind)
+        for name, problems in form.errors.items():
+            self.message_user(request, f"{form[name].label}: {problems[0]}", messages.ERROR)
+        return _back_to(turn)
+
+    def evict(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        turn = self.viewed(request, object_id)
+        if not request.user.has_perm("chat.delete_cacheentry"):
+            raise PermissionDenied
+        CacheEntry.objects.filter(run_page.cache_entry_of(turn)).delete()
+        self.message_user(request, "The entry is out of the cache. Its question will be answered afresh.")
+        return _back_to(turn)
+
+
+def _back_to(turn: ChatLog, anchor: str | None = None) -> HttpResponse:
+    return redirect(reverse("admin:chat_chatlog_change", args=[turn.pk], fragment=anchor))

@@ -1,15 +1,24 @@
 """The pieces that console pages are made of: `{% load console %}`."""
 
+import html
+from datetime import datetime
+
 from django import template
 from django.template.loader import render_to_string
-from django.utils.html import format_html, format_html_join
+from django.utils import dateformat
+from django.utils.html import format_html, format_html_join, strip_tags
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import Truncator
 
 from chat.pipeline import markdown
+from observability.console import formats
 from observability.diffs import word_diff
 from observability.layers import LAYERS
 
 register = template.Library()
+for number_format in (formats.duration, formats.compact, formats.percent):
+    register.filter(number_format)
+
 _DIFF_ELEMENTS = {"same": "span", "removed": "del", "added": "ins"}
 
 
@@ -39,9 +48,31 @@ def badge(word: str) -> SafeString:
 
 
 @register.filter
-def duration(ms: float | None) -> str:
-    if ms is None:
-        return "–"
-    if ms >= 1000:
-        return f"{ms / 1000:.1f}\xa0s"
-    return f"{ms:.0f}\xa0ms" if ms >= 10 else f"{ms:.1f}\xa0ms"
+def excerpt(answer: str) -> str:
+    """An answer's opening as plain words."""
+    return Truncator(
+        html.unescape(strip_tags(markdown.to_html(markdown.without_citations(answer)[:400], {})))
+    ).chars(160)
+
+
+@register.filter
+def moment(when: datetime) -> str:
+    return dateformat.format(when, formats.MOMENT)
+
+
+@register.filter
+def share(part: float, whole: float) -> str:
+    """A CSS length."""
+    return f"{100 * part / whole if whole else 0:.2f}%"
+
+
+@register.filter
+def entries(mapping: dict[str, object]) -> list[tuple[str, object]]:
+    """In a template, `mapping.items` would give the value of a key called `items`."""
+    return sorted(mapping.items())
+
+
+@register.filter
+def spelled(value: object) -> str:
+    """A setting or a detail, as `askai config` takes it."""
+    return str(value).lower() if isinstance(value, bool) else "–" if value in ("", None) else str(value)

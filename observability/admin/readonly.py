@@ -1,0 +1,61 @@
+"""The base of the pages that show evidence, which nobody should be able to alter."""
+
+from typing import Any, TypeVar
+
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import Model
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+
+Row = TypeVar("Row", bound=Model)
+
+
+class RecordAdmin(admin.ModelAdmin[Row]):
+    """Deleting is left to `askai erase_thread` and retention: Django's way loads every related row."""
+
+    page_template: str
+    actions = None
+    ordering = ["-created_at"]
+    list_per_page = 50
+    show_facets = admin.ShowFacets.NEVER
+    show_full_result_count = False
+
+    class Media:
+        css = {"all": ["console/records.css"]}
+
+    def page_context(self, request: HttpRequest, row: Row) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def viewed(self, request: HttpRequest, object_id: str) -> Row:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        if (row := self.get_object(request, object_id)) is None:
+            raise Http404(f"There is no such {self.opts.verbose_name}. It may have expired, or been erased.")
+        return row
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        if request.method == "POST":
+            raise PermissionDenied
+        try:
+            row = self.viewed(request, object_id)
+        except Http404 as missing:
+            self.message_user(request, str(missing), messages.WARNING)
+            return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist")
+        context = (
+            self.admin_site.each_context(request) | {"opts": self.opts} | self.page_context(request, row)
+        )
+        return TemplateResponse(request, self.page_template, context)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Row | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Row | None = None) -> bool:
+        return False
+
+    def has_view_permission(self, request: HttpRequest, obj: Row | None = None) -> bool:
+        return request.user.has_perm(f"{self.opts.app_label}.view_{self.opts.model_name}")

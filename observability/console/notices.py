@@ -1,0 +1,51 @@
+"""What the owner should know about the way that the site is running now."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Literal, NamedTuple
+
+from django.urls import reverse
+from django.utils import timezone
+
+from chat.models import ChatLog, Page
+from chat.runtime import loop
+from chat.turn import configuration, limits
+
+
+class Notice(NamedTuple):
+    level: Literal["info", "warning"]
+    headline: str
+    advice: str
+    """Markdown."""
+
+
+def current() -> Iterator[Notice]:
+    config = loop.wait(configuration.current())
+    settings = f"[RAG settings]({reverse('admin:chat_ragsettings_changelist')})"
+    if loop.wait(limits.budget_spent(config)):
+        yield Notice(
+            "warning",
+            "Today’s token budget is spent.",
+            f"Answers are quotes until midnight UTC. Raise `daily_token_budget` in the {settings}.",
+        )
+    if ChatLog.objects.filter(
+        address_unreliable=True, created_at__gte=timezone.now() - timedelta(days=1)
+    ).exists():
+        turns = reverse("admin:chat_chatlog_changelist", query={"address_unreliable": 1})
+        yield Notice(
+            "warning",
+            "Visitors’ addresses are unreliable.",
+            f"[Turns in the last day]({turns}) came through a proxy that is not trusted. Its visitors share"
+            " one quota, and short thread ids keep no history. If it is yours, add it to"
+            " `ASKAI_TRUSTED_PROXIES`.",
+        )
+    if not Page.objects.exists():
+        yield Notice(
+            "warning", "No page is indexed.", "Every question is declined. Run `askai ingest SOURCE`."
+        )
+    if not config.model_for("writer"):
+        yield Notice(
+            "info",
+            "No model is set.",
+            f"Answers are quotes from the site. Set `ASKAI_MODEL`, or `model` in the {settings}.",
+        )

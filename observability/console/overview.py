@@ -1,0 +1,80 @@
+"""The home page: how the site has been doing."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Any
+
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import dateformat
+
+from chat.models import ChatLog
+from observability import extensions
+from observability.console import notices, plots, traffic
+from observability.console.formats import compact, duration, percent
+from observability.console.traffic import ENDINGS, PERIODS, Figures, Period
+
+LATEST_SHOWN = 8
+
+
+def context(request: HttpRequest) -> dict[str, Any]:
+    scope = _chosen(request, "scope", ChatLog.Scope.values, ChatLog.Scope.PRODUCTION)
+    period = PERIODS[_chosen(request, "period", list(PERIODS), "week")]
+    total, slices = traffic.measure(scope, period)
+    runs_url = _runs_url(scope, next(iter(slices)))
+    backlogs = extensions.backlogs.allowed(request.user.has_perm)
+    return {
+        "notices": list(notices.current()),
+        "scope": scope,
+        "scopes": ChatLog.Scope.choices,
+        "period": period,
+        "periods": PERIODS,
+        "total": total,
+        "endings": [
+            (
+                name,
+                count,
+                f"{runs_url}&{'status' if name in ChatLog.Status.values else 'outcome'}__exact={name}",
+            )
+            for name, count in zip(ENDINGS, total.endings, strict=True)
+            if count
+        ],
+        "runs_url": runs_url,
+        "plots": _plots(scope, period, slices),
+        "latest": ChatLog.objects.filter(scope=scope).order_by("-created_at")[:LATEST_SHOWN],
+        "backlogs": {name: backlog for name, read in backlogs.items() if (backlog := read())},
+    }
+
+
+def _chosen(request: HttpRequest, name: str, choices: Sequence[str], default: str) -> str:
+    return request.GET[name] if request.GET.get(name) in choices else default
+
+
+def _runs_url(scope: str, since: datetime, until: datetime | None = None) -> str:
+    query = {"scope__exact": scope, "created_at__gte": since, "created_at__lt": until}
+    return reverse("admin:chat_chatlog_changelist", query={k: str(v) for k, v in query.items() if v})
+
+
+def _plots(scope: str, period: Period, slices: dict[datetime, Figures]) -> dict[str, plots.Plot]:
+    slots = {
+        plots.Slot(
+            dateformat.format(start, period.label_format), _runs_url(scope, start, start + period.step)
+        ): f
+        for start, f in slices.items()
+    }
+
+    def values(read: Callable[[Figures], Sequence[float | None]]) -> dict[plots.Slot, Sequence[float | None]]:
+        return {slot: read(figures) for slot, figures in slots.items()}
+
+    latencies = values(lambda f: (f.median_ms, f.p95_ms))
+    tokens = values(lambda f: (f.input_tokens, f.output_tokens))
+    failures = values(lambda f: [f.provider_failures])
+    return {
+        "volume": plots.bars("Questions by outcome", ENDINGS, values(lambda f: f.endings), compact),
+        "latency": plots.bars(
+            "Latency, without cache hits", ["median", "p95"], latencies, duration, stacked=False
+        ),
+        "hits": plots.bars("Cache hits", ["cached"], values(lambda f: [f.hit_percent]), percent),
+        "tokens": plots.bars("Tokens", ["input", "output"], tokens, compact),
+        "failures": plots.bars("Provider failures", ["failed"], failures, compact),
+    }

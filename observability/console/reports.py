@@ -1,0 +1,56 @@
+"""Asking for a replay or a diagnosis from the run page, and reading the reports there."""
+
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+
+from chat.models import ChatLog
+from observability.expectations import Expectation
+from observability.models import Investigation
+
+# A report can quote the recording.
+TO_READ = ("observability.view_investigation", "chat.view_recording")
+TO_QUEUE = (*TO_READ, "observability.add_investigation")
+REPORTS_SHOWN = 5
+USUAL_WAIT = timedelta(seconds=20)  # Longer than this untouched, and no worker seems to be running.
+
+# `investigations` brings in the pipeline, which commands that merely load the admin can do without.
+
+
+class RequestForm(forms.Form):
+    action = forms.ChoiceField(choices=[(name, name) for name in ("exact", "live", "no-history", "diagnose")])
+    page = forms.CharField(label="Expected page", required=False, max_length=2000)
+    text = forms.CharField(label="Expected text", required=False, max_length=2000)
+
+    def queue(self, turn: ChatLog) -> Investigation:
+        from observability import investigations
+        from observability.replay.turns import Changes
+
+        action = self.cleaned_data["action"]
+        if action == "diagnose":
+            return investigations.queue(
+                turn, Expectation(self.cleaned_data["page"], self.cleaned_data["text"])
+            )
+        return investigations.queue(
+            turn, Changes(live=action == "live", without_history=action == "no-history")
+        )
+
+
+def latest(turn: ChatLog) -> dict[str, list[dict[str, Any]]]:
+    """The newest of each kind first."""
+    from observability.investigations import report_of
+
+    overdue = timezone.now() - USUAL_WAIT
+    return {
+        kind: [
+            {
+                "asked": row,
+                "report": report_of(row),
+                "overdue": not row.attempts and row.requested_at < overdue,
+            }
+            for row in turn.investigations.filter(kind=kind)[:REPORTS_SHOWN]
+        ]
+        for kind in Investigation.Kind.values
+    }

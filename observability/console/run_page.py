@@ -1,0 +1,61 @@
+"""What the page of one run shows, to a reader with given permissions."""
+
+from typing import Any
+
+from django.db.models import Q
+from django.http import HttpRequest
+from django.utils.text import Truncator
+
+from chat.models import CacheEntry, ChatLog, Checkpoint
+from observability import extensions
+from observability.console import recorded, reports
+from observability.models import Feedback
+
+HISTORY_SHOWN = 20
+
+
+def cache_entry_of(turn: ChatLog) -> Q:
+    """The entry that served this turn, or that it wrote."""
+    return Q(pk=turn.cache_entry_id) if turn.cached else Q(turn=turn)
+
+
+def context(request: HttpRequest, turn: ChatLog) -> dict[str, Any]:
+    user, steps = request.user, list(turn.steps.all())
+    panels = extensions.run_panels.allowed(user.has_perm)
+    found = {
+        "title": Truncator(turn.question).chars(80),
+        "turn": turn,
+        "steps": steps,
+        "timeline_ms": max((step.start_ms + step.duration_ms for step in steps), default=0),
+        "history": ChatLog.objects.filter(pk__in=turn.input_turns[-HISTORY_SHOWN:]).order_by("created_at"),
+        "panels": {name: html for name, render in panels.items() if (html := render(request, turn))},
+        "may_queue": user.has_perms(reports.TO_QUEUE),
+        **_neighbours(turn),
+        **_cache(turn),
+    }
+    if user.has_perm("observability.view_feedback"):
+        found["feedback"] = Feedback.objects.filter(turn=turn).first()
+    if user.has_perm("chat.view_checkpoint"):
+        found["checkpoint_read"] = Checkpoint.objects.filter(pk=turn.input_checkpoint_id).first()
+        found["checkpoint_written"] = Checkpoint.objects.filter(turn=turn).first()
+    if user.has_perm("chat.view_recording"):
+        found |= recorded.context(turn)
+    if user.has_perms(reports.TO_READ):
+        found["reports"] = reports.latest(turn)
+    return found
+
+
+def _neighbours(turn: ChatLog) -> dict[str, ChatLog | None]:
+    turns = ChatLog.objects.filter(thread=turn.thread_id).order_by("created_at").only("question")
+    return {
+        "previous": turns.filter(created_at__lt=turn.created_at).last(),
+        "next": turns.filter(created_at__gt=turn.created_at).first(),
+    }
+
+
+def _cache(turn: ChatLog) -> dict[str, Any]:
+    return {
+        "entry": CacheEntry.objects.filter(cache_entry_of(turn)).only("question").first(),
+        "writer": ChatLog.objects.filter(pk=turn.cached_from_id).first(),
+        "times_served": turn.served_again.count(),
+    }

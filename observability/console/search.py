@@ -1,0 +1,38 @@
+"""Finding runs from whatever the owner has: a trace id or its start, a thread id, words of a question."""
+
+import re
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q
+from django.urls import reverse
+
+from observability import lookup
+from observability.extensions import May
+
+MAX_WORDS = 12  # A whole pasted question is found by its first words; each further one costs a comparison.
+_START_OF_ID = re.compile(r"[0-9a-f]{8,32}", re.IGNORECASE)
+
+
+def matching(text: str) -> Q:
+    """The condition on chat logs."""
+    text = text.strip()
+    words = text.replace("\0", " ").split()[:MAX_WORDS]
+    condition = Q(*(Q(question__icontains=word) for word in words))
+    if _START_OF_ID.fullmatch(digits := text.replace("-", "")):
+        condition |= Q(pk__range=(digits.ljust(32, "0"), digits.ljust(32, "f")))
+    # Fetched first: a subquery under an OR would keep Postgres from using any index.
+    if threads := list(lookup.threads_called(text).values_list("pk", flat=True)):
+        condition |= Q(thread__in=threads)
+    return condition
+
+
+def destination(text: str, may: May) -> str:
+    """The page of the one run or thread that the text names, or else the list of matching runs."""
+    if not may("chat.view_chatlog"):
+        raise PermissionDenied
+    text = text.strip()
+    if turn := lookup.turns_called(text).first():
+        return reverse("admin:chat_chatlog_change", args=[turn.pk])
+    if may("chat.view_thread") and len(threads := lookup.threads_meant(text)) == 1:
+        return reverse("admin:chat_thread_change", args=[threads[0].pk])
+    return reverse("admin:chat_chatlog_changelist", query={"q": text})

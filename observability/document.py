@@ -1,0 +1,153 @@
+"""The run document: all that is known of one turn, as versioned JSON."""
+
+import re
+import uuid
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+import msgspec
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
+
+from chat.models import ChatLog, Checkpoint, Recording
+from observability import extensions, recordings
+from observability.layers import LAYERS, Layer
+
+Hex = Annotated[uuid.UUID, PlainSerializer(lambda key: key.hex, str)]
+_LAYER_OF = {
+    "answer": "stream",
+    "steps": "log",
+    "cache": "cache",
+    "checkpoints": "checkpoint",
+    "recording": "recording",
+    "shadow": "shadow",
+}
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(from_attributes=True, use_attribute_docstrings=True)
+
+
+class ThreadPart(_Part):
+    id: str = Field(validation_alias="name")
+    key: Hex = Field(validation_alias="pk")
+    by_staff: bool
+    forked_from: Hex | None = Field(validation_alias="forked_from_id")
+
+
+class StepPart(_Part):
+    name: str
+    status: str
+    mapping: str
+    start_ms: float
+    duration_ms: float
+    details: dict[str, Any]
+    error: str
+
+
+class CachePart(_Part):
+    entry: Hex = Field(validation_alias="cache_entry_id")
+    written_by: Hex = Field(validation_alias="cached_from_id")
+    """The trace id of the run that wrote the answer."""
+    similarity: float | None = Field(validation_alias="cache_similarity")
+
+
+class CheckpointPart(_Part):
+    id: Hex
+    through: int
+    summary: list[str]
+    question: str
+    standalone_question: str
+    answer: str
+    gaps: list[str]
+    estimated_tokens: int
+
+
+class RunSummary(_Part):
+    trace_id: str
+    thread: ThreadPart
+    position: int | None
+    created_at: datetime
+    scope: str
+    status: str
+    outcome: str
+    cached: bool
+    question: str
+    duration_ms: float | None
+
+
+class _Log(RunSummary):
+    standalone_question: str
+    answer: str
+    sources: list[dict[str, str]]
+    related: list[dict[str, str]]
+    confidence: float | None
+    answer_relevance: float | None
+    intent_alignment: float | None
+    drift_detected: bool | None
+    gaps: list[str]
+    error: str
+    engine: str
+    cache_mode: str
+    index_version: int
+    input_turns: list[str]
+    evidence_count: int
+    input_tokens: int
+    output_tokens: int
+    provider_failures: int
+
+
+class RunDocument(_Log):
+    """Other parts add keys of their own, such as `shadow` and `feedback`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    version: Literal[1] = 1
+    """Moves when a key is removed or changes its meaning."""
+    steps: list[StepPart]
+    cache: CachePart | None
+    """Set on a cache hit."""
+    checkpoints: dict[Literal["read", "written"], CheckpointPart | None] | None
+    recording: dict[str, Any] | None
+    """Settings, history, searches, prompts, replies and drafts."""
+    notes: list[str]
+    """Why something is missing."""
+    layers: dict[str, Layer]
+    """What each key can and cannot prove."""
+
+
+def _checkpoints(turn: ChatLog) -> dict[str, Checkpoint | None]:
+    return {
+        "read": Checkpoint.objects.filter(pk=turn.input_checkpoint_id).first(),
+        "written": Checkpoint.objects.filter(turn=turn).first(),
+    }
+
+
+def build(turn: ChatLog, may: extensions.May = lambda permission: True) -> RunDocument:
+    """A part that the reader has no permission for is null, with a note."""
+    allowed = extensions.document_sections.allowed(may)
+    sections = {name: msgspec.to_builtins(read(turn)) for name, read in allowed.items()}
+    if may("chat.view_checkpoint"):
+        sections["checkpoints"] = _checkpoints(turn)
+    if may("chat.view_recording"):
+        sections["recording"] = Recording.objects.filter(turn=turn).values_list("data", flat=True).first()
+    names = ("checkpoints", "recording", *extensions.document_sections.names())
+    notes = [f"You have no permission to view `{name}`." for name in names if name not in sections]
+    if turn.cached or sections.get("recording", ...) is None:
+        notes.append(recordings.why_missing(turn))
+    return RunDocument.model_validate(
+        dict(_Log.model_validate(turn))
+        | {
+            "steps": list(turn.steps.all()),
+            "cache": turn if turn.cached else None,
+            "notes": notes,
+            "layers": {key: LAYERS[layer] for key, layer in _LAYER_OF.items()},
+        }
+        | dict.fromkeys(names)
+        | sections
+    )
+
+
+def as_text(document: RunDocument) -> str:
+    """JSON with readable Chinese, in which no character can drive a terminal."""
+    text = document.model_dump_json(indent=2)
+    return re.sub("[\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", text)

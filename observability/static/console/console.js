@@ -1,0 +1,35 @@
+"use strict";
+
+// Everything works without this file. It adds a shortcut, a list of panels, and reports that appear by themselves.
+
+document.addEventListener("keydown", (event) => {
+  const box = document.querySelector("#find input");
+  if (box && event.key === "/" && !event.target.closest("input, textarea, select")) {
+    event.preventDefault();
+    box.focus();
+  }
+});
+
+for (const panel of document.querySelectorAll(".record .panel[id]")) {
+  const link = Object.assign(document.createElement("a"), {
+    href: `#${panel.id}`,
+    textContent: panel.querySelector("h2").textContent,
+  });
+  document.getElementById("contents")?.append(link);
+}
+
+async function refreshWhilePending(wait = 1000) {
+  if (!document.querySelector("[data-refreshes] .pending")) return;
+  await new Promise((resume) => setTimeout(resume, wait));
+  try {
+    const response = await fetch(location.href);
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    for (const shown of document.querySelectorAll("[data-refreshes]:has(.pending)")) {
+      const fresh = page.getElementById(shown.id);
+      if (fresh && fresh.innerHTML !== shown.innerHTML) shown.replaceWith(fresh);
+    }
+  } finally {
+    refreshWhilePending(Math.min(wait * 1.2, 15000));
+  }
+}
+refreshWhilePending();
