@@ -104,7 +104,7 @@ def one_round(pages: Path, questions: list[str], stand_in: str, peer_command: st
             for name, url in (("Ask AI", askai.url), ("peer", peer)):
                 result, calls = run(scenario, url, questions, stand_in)
                 if name == "Ask AI":
-                    until(lambda: not askai.sql("SELECT 1 FROM langfuse_outbox LIMIT 1"), 120)
+                    until(lambda: not askai.sql("SELECT 1 FROM exports LIMIT 1"), 120)
                 else:
                     time.sleep(6)  # The peer's Langfuse client flushes every five seconds.
                 if scenario.name != "warm-up":
