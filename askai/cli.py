@@ -6,8 +6,10 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import NoReturn
 
 import django
+import psycopg
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError, execute_from_command_line, get_commands
@@ -16,6 +18,7 @@ from django.db import OperationalError, connection
 from askai import children, schema
 from askai.embedded.postgres import Postgres
 from askai.embedded.redis import Redis
+from chat.runtime import loop
 
 WITHOUT_DATABASE = {"check", "collectstatic", "diffsettings", "findstatic", "makemigrations"}
 WITHOUT_MIGRATING = {"backup", "dbshell", "doctor", "migrate", "restore", "showmigrations"}
@@ -31,11 +34,16 @@ def main() -> None:
         with _servers_for(sys.argv[1:]):
             execute_from_command_line(["askai", *sys.argv[1:]])
     except (CommandError, ImproperlyConfigured) as error:
-        sys.exit(str(error))
-    except OperationalError as error:
-        sys.exit(f"The database is unavailable: {error}")
+        _give_up(str(error))
+    except (OperationalError, psycopg.OperationalError) as error:
+        _give_up(f"The database is unavailable: {error}")
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
+
+
+def _give_up(reason: str) -> NoReturn:
+    print(reason, file=sys.stderr)
+    sys.exit(2)  # To `evaluate` and `replay_thread`, 1 is a verdict.
 
 
 @contextmanager
@@ -45,6 +53,7 @@ def _servers_for(arguments: list[str]) -> Iterator[None]:
         if command not in get_commands() or command in WITHOUT_DATABASE or {"-h", "--help"} & {*arguments}:
             warnings.filterwarnings("ignore", "Got an error checking a consistent migration history")
         else:
+            connection.settings_dict["OPTIONS"].setdefault("application_name", f"askai {command}")
             if settings.ASKAI_EMBEDDED_POSTGRES:
                 leases.enter_context(Postgres(settings.ASKAI_HOME).lease())
             if settings.ASKAI_EMBEDDED_REDIS and command in WITH_REDIS:
@@ -52,4 +61,5 @@ def _servers_for(arguments: list[str]) -> Iterator[None]:
             if command not in WITHOUT_MIGRATING:
                 schema.migrate_if_needed()
                 connection.close()
+        leases.callback(loop.finish)  # Closes its connections while Postgres is still up.
         yield

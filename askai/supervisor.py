@@ -3,11 +3,12 @@
 import signal
 import socket
 import time
-from typing import Self
+from typing import NoReturn, Self
 
 from askai.children import Child
 from askai.web import CANCEL_SECONDS, DRAIN_SECONDS
 
+POLL_SECONDS = 0.1
 WORKER_SECONDS = 2  # A task that is cut short leaves its row, and is taken up at the next start.
 
 
@@ -34,18 +35,21 @@ class Supervisor:
     def run(self, *arguments: str) -> bool:
         """Run a command to its end, and say whether it succeeded."""
         self._jobs.append(job := Child(*arguments))
-        while not job.wait(0.1):
-            self.watch(0)
+        while not job.wait(POLL_SECONDS):
+            self._tend()
         return job.process.returncode == 0
 
-    def watch(self, seconds: float) -> None:
-        """Restart any child that has died, then wait. Leaves by `SystemExit` once asked to stop."""
-        for _ in range(int(seconds * 10) + 1):
-            if self._signal:
-                raise SystemExit
-            for child in self._webs + self._workers:
-                child.revive()
-            time.sleep(min(seconds, 0.1))
+    def wait(self) -> NoReturn:
+        while True:
+            self._tend()
+            time.sleep(POLL_SECONDS)
+
+    def _tend(self) -> None:
+        """Restart any child that has died. Leaves by `SystemExit` once asked to stop."""
+        if self._signal:
+            raise SystemExit
+        for child in self._webs + self._workers:
+            child.revive()
 
     def _pass_on(self, number: int, _frame: object) -> None:
         self._signal = number

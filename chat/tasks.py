@@ -10,7 +10,7 @@ def sweep_turns() -> None:
     sweep.sweep()
 
 
-@shared_task(queue="index")
+@shared_task
 def sync_sources() -> None:
     from chat.corpus import schedule
 

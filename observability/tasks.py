@@ -3,14 +3,14 @@
 from celery import shared_task
 
 
-@shared_task(queue="shadow")
+@shared_task
 def run_investigations() -> None:
     from observability import investigations
 
     investigations.run_pending()
 
 
-@shared_task(queue="export")
+@shared_task
 def export_to_langfuse() -> None:
     from observability.export import outbox
 

@@ -6,7 +6,7 @@ from celery import shared_task
 KILL_AFTER_SECONDS = 1800
 
 
-@shared_task(queue="shadow", time_limit=KILL_AFTER_SECONDS)
+@shared_task(time_limit=KILL_AFTER_SECONDS)
 def run_shadows() -> None:
     from shadow.runs import worker
 

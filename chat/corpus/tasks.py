@@ -10,7 +10,7 @@ logger = logging.getLogger(__name__)
 SLICE_SECONDS = 30
 
 
-@shared_task(queue="index")
+@shared_task
 def fill_vectors() -> None:
     from chat.corpus import vectors
     from chat.providers.errors import ProviderError

@@ -52,7 +52,7 @@ async def clean_up() -> None:
 
 
 @atexit.register
-def _finish() -> None:
+def finish() -> None:
     if _loop is not None and _loop.is_running():
         wait(clean_up())
 

@@ -11,5 +11,4 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def handle(self, **options: Any) -> None:
-        app.loader.import_default_modules()  # A task's queue is on the task.
         beat.Service(app).start()

@@ -4,12 +4,11 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
-from django.db import OperationalError, connection
+from django.db import connection
 
 from askai import accounts, health
 from askai.supervisor import Supervisor
 from askai.web import listening
-from chat.corpus import vectors
 from chat.corpus.sources import SAMPLE
 from chat.models import Page
 
@@ -37,9 +36,9 @@ class Command(BaseCommand):
             raise CommandError("--processes must be at least 1.")
         with Supervisor(listening.listen(host, port), processes) as family:
             self.index(family, source, passed)
-            self.show_embedding(family)
-            while True:
-                family.watch(60)
+            connection.close()
+            family.run("embed")  # If it fails, the worker goes on trying.
+            family.wait()
 
     def index(self, family: Supervisor, source: str | None, options: list[str]) -> None:
         """Not ready until the pages are in, except that an indexed site answers while it is crawled again."""
@@ -66,22 +65,6 @@ class Command(BaseCommand):
         if sample:
             lines.append("This is the sample blog. `askai ingest FOLDER_OR_URL` replaces it with your site.")
         self.say("\n".join([*lines, ""]))
-
-    def show_embedding(self, family: Supervisor) -> None:
-        """Report the worker's progress in twentieths."""
-        shown = None
-        try:
-            while (counts := vectors.coverage())[0] < counts[1]:
-                if (step := 20 * counts[0] // counts[1]) != shown:
-                    self.say("Embedding: {:,} of {:,} passages. Keywords answer meanwhile.".format(*counts))
-                    shown = step
-                family.watch(2)
-            if shown is not None:
-                self.say(f"Embedding: all {counts[1]:,} passages are done.")
-        except OperationalError as error:
-            self.say(f"Embedding goes on, but its progress cannot be read: {error}")
-        finally:
-            connection.close()
 
     def say(self, text: str) -> None:
         self.stdout.write(text)

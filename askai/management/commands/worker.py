@@ -33,6 +33,7 @@ class Command(BaseCommand):
         os.nice(NICENESS[kind])  # Visitors come first.
         os.environ["CELERY_SKIP_CHECKS"] = "1"  # The checks import every view.
         warnings.simplefilter("ignore", SecurityWarning)  # About root and pickle; messages here are JSON.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Celery's chatter. Logs go to stderr.
         if options["beat"]:
             signals.worker_ready.connect(_start_beat)
         app.Worker(hostname=f"{kind}.{os.getpid()}@{os.uname().nodename}", quiet=True, **KINDS[kind]).start()
