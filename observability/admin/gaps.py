@@ -32,7 +32,7 @@ class ContentGapAdmin(admin.ModelAdmin[ContentGap]):
         return {"view": self.has_view_permission(request)}
 
     def page(self, request: HttpRequest) -> TemplateResponse:
-        from observability.gaps import topics, wordings  # They load NumPy, which most commands do not need.
+        from observability.gaps import topics, wordings  # Every command imports the admin, and needs neither.
 
         if not self.has_view_permission(request):
             raise PermissionDenied

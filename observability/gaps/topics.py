@@ -1,20 +1,18 @@
 """Grouping wordings by the word that they share and the site lacks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from chat.corpus import keywords
 from chat.corpus.language import count_han
-from chat.corpus.terms import pairs
-from chat.runtime import loop
+from chat.corpus.terms import pairs, terms
+from chat.models import Passage
 from observability.gaps.subjects import subject_words
 from observability.gaps.wordings import Wording
 
 # The site's own vocabulary, such as its product's name, turns up in questions on every topic.
-FAMILIAR_SHARE, FAMILIAR_PASSAGES = 0.02, 3
-WORDS_LOOKED_UP = 40  # Each is a read of the keyword index, and only much-shared words can join many topics.
+SAMPLED_PASSAGES, FAMILIAR_PASSAGES = 200, 4
 NAME_WORDS = 4
 
 Words = Mapping[str, str]
@@ -29,13 +27,13 @@ class Topic:
     """Most asked first."""
 
 
-def _familiar(words: Sequence[str]) -> set[str]:
+def _familiar(words: Iterable[str]) -> set[str]:
     """Those of the words that the site uses often."""
-    # The index holds Chinese as pairs of characters.
-    parts = {word: list(pairs(word)) if count_han(word) > 1 else [word] for word in words}
-    index = loop.wait(keywords.look_up({term for terms in parts.values() for term in terms}))
-    often = max(FAMILIAR_PASSAGES, FAMILIAR_SHARE * sum(index.sizes.values()))
-    return {word for word, terms in parts.items() if all(len(index.found[term]) >= often for term in terms)}
+    sample = Passage.objects.order_by("hash").values_list("text", flat=True)[:SAMPLED_PASSAGES]
+    holding = Counter(term for text in sample for term in set(terms(text)))
+    # Search's terms hold Chinese as pairs of characters.
+    parts = {word: pairs(word) if count_han(word) > 1 else [word] for word in words}
+    return {word for word in parts if all(holding[term] >= FAMILIAR_PASSAGES for term in parts[word])}
 
 
 def _name(members: Sequence[Words]) -> str:
@@ -56,7 +54,7 @@ def group(wordings: Sequence[Wording]) -> list[Topic]:
     """Topics, most asked first. A wording with no subject, such as a greeting, is left out."""
     subjects = [(wording, words) for wording in wordings if (words := subject_words(wording.text))]
     sharing = Counter(key for _, words in subjects for key in words)
-    familiar = _familiar([word for word, _ in sharing.most_common(WORDS_LOOKED_UP)])
+    familiar = _familiar(sharing)
     groups = defaultdict(list)
     for wording, words in subjects:
         lacking = [(sharing[key], key) for key in words if key not in familiar]

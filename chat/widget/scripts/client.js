@@ -27,13 +27,25 @@ async function refusal(response) {
 /** To a script, a refused origin looks like a dead network, except that the script itself can still be had. */
 async function whyUnanswered(signal) {
   const probe = fetch(new URL(`widget.js?probe=${Date.now()}`, options.server), { method: "HEAD", signal });
-  if (!(await probe.then(({ ok }) => ok, () => false))) return "unreachable";
-  console.warn(`Ask AI: the server is up but refused this page. Is ${location.origin} in ASKAI_ALLOWED_ORIGINS?`);
+  if (
+    !(await probe.then(
+      ({ ok }) => ok,
+      () => false,
+    ))
+  )
+    return "unreachable";
+  console.warn(
+    `Ask AI: the server is up but refused this page. Is ${location.origin} in ASKAI_ALLOWED_ORIGINS?`,
+  );
   return "origin_forbidden";
 }
 
 async function post(path, body, signal) {
-  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const request = {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  };
   const response = await fetch(new URL(path, options.server), { ...request, signal }).catch(async (cause) => {
     throw new Failure(await whyUnanswered(signal), { cause });
   });

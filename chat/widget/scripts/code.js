@@ -13,7 +13,12 @@ const KINDS = {
   number: /(?<![\w.-])\d+(?:\.\d+)?(?![\w.])/,
   keyword: new RegExp(`(?<![\\w./-])(?:${KEYWORDS.join("|")})(?![\\w/-])`),
 };
-const TOKEN = new RegExp(Object.entries(KINDS).map(([kind, { source }]) => `(?<${kind}>${source})`).join("|"), "g");
+const TOKEN = new RegExp(
+  Object.entries(KINDS)
+    .map(([kind, { source }]) => `(?<${kind}>${source})`)
+    .join("|"),
+  "g",
+);
 const PROSE = ["", "text", "txt", "plain", "plaintext", "console", "markdown", "md", "html"];
 
 function coloured(text) {

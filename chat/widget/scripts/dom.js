@@ -1,7 +1,8 @@
 // Building elements. Nothing in the widget hands a string to the browser's HTML parser.
 
 const ICONS = {
-  sparkle: "M10 4l1.9 5.6a2 2 0 0 0 1.3 1.3L19 13l-5.8 2.1a2 2 0 0 0-1.3 1.3L10 22l-1.9-5.6a2 2 0 0 0-1.3-1.3L1 13l5.8-2.1a2 2 0 0 0 1.3-1.3zM19 2v5M16.5 4.5h5",
+  sparkle:
+    "M10 4l1.9 5.6a2 2 0 0 0 1.3 1.3L19 13l-5.8 2.1a2 2 0 0 0-1.3 1.3L10 22l-1.9-5.6a2 2 0 0 0-1.3-1.3L1 13l5.8-2.1a2 2 0 0 0 1.3-1.3zM19 2v5M16.5 4.5h5",
   close: "M6 6l12 12M18 6L6 18",
   plus: "M12 5v14M5 12h14",
   send: "M12 19V5M6 11l6-6 6 6",
@@ -27,7 +28,9 @@ export function h(selector, attributes = {}, ...children) {
 }
 
 export function icon(name) {
-  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  const [svg, path] = ["svg", "path"].map((tag) =>
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+  );
   svg.setAttribute("class", `icon icon-${name}`);
   svg.setAttribute("viewBox", "0 0 24 24");
   svg.setAttribute("aria-hidden", "true");

@@ -12,7 +12,10 @@ export function feedbackView(turn, onChange) {
   const note = h("textarea", { rows: "2", maxlength: MAX_NOTE }, turn.note);
   const form = h("form.note", { onsubmit: submitNote }, note, h("button.action", {}, say.sendNote));
   const thumbs = ["up", "down"].map((rating) =>
-    Object.assign(iconButton("thumb", say[rating], () => rate(rating)), { value: rating }),
+    Object.assign(
+      iconButton("thumb", say[rating], () => rate(rating)),
+      { value: rating },
+    ),
   );
   let queue = Promise.resolve();
 

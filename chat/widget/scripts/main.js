@@ -16,7 +16,8 @@ function shadowHost(root) {
   shadow.adoptedStyleSheets = [sheet];
   shadow.append(root);
   // The page cannot see that the focus is in a text box, and would take "/" or "s" for its own shortcuts.
-  for (const type of ["keydown", "keypress", "keyup"]) root.addEventListener(type, (event) => event.stopPropagation());
+  for (const type of ["keydown", "keypress", "keyup"])
+    root.addEventListener(type, (event) => event.stopPropagation());
   return host;
 }
 

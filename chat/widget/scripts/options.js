@@ -10,7 +10,10 @@ export const options = {
   theme,
   accent,
   title,
-  suggestions: suggestions.split("|").map((text) => text.trim()).filter(Boolean),
+  suggestions: suggestions
+    .split("|")
+    .map((text) => text.trim())
+    .filter(Boolean),
   launcher: launcher !== "false",
   inline: inline !== undefined,
 };

@@ -23,7 +23,9 @@ export function sourcesView(sources, answer) {
   const cited = citedPages(answer);
   const linked = new Set([...answer.querySelectorAll("a")].map((anchor) => withoutAnchor(anchor.href)));
   // A catalogue already links to each of its pages by name.
-  const others = sources.filter(({ url }) => URL.canParse(url) && !linked.has(withoutAnchor(new URL(url).href)));
+  const others = sources.filter(
+    ({ url }) => URL.canParse(url) && !linked.has(withoutAnchor(new URL(url).href)),
+  );
   const card = ({ number, title, url }) =>
     link(
       url,

@@ -36,8 +36,17 @@ function stayAboveKeyboard(dialog) {
 }
 
 export function floatingPanel(root, conversation) {
-  const dialog = h("dialog.panel", { "aria-label": NAME }, contents(conversation, iconButton("close", say.close, close)));
-  const launcher = h("button.launcher", { type: "button", "aria-haspopup": "dialog", onclick: open }, icon("sparkle"), NAME);
+  const dialog = h(
+    "dialog.panel",
+    { "aria-label": NAME },
+    contents(conversation, iconButton("close", say.close, close)),
+  );
+  const launcher = h(
+    "button.launcher",
+    { type: "button", "aria-haspopup": "dialog", onclick: open },
+    icon("sparkle"),
+    NAME,
+  );
 
   function open() {
     // On a wide screen the page stays usable beside it.
@@ -54,9 +63,13 @@ export function floatingPanel(root, conversation) {
   }
 
   dialog.addEventListener("close", () => rememberOpen(false));
-  dialog.addEventListener("keydown", (event) => event.key === "Escape" && !belongsToInputMethod(event) && close());
-  // On a phone the panel would hide the heading that a citation leads to.
-  dialog.addEventListener("click", ({ target }) => PHONE.matches && target.closest("a:not([target])") && close());
+  dialog.addEventListener("keydown", (event) => {
+    if (event.key === "Escape" && !belongsToInputMethod(event)) close();
+  });
+  dialog.addEventListener("click", ({ target }) => {
+    // On a phone the panel would hide the heading that a citation leads to.
+    if (PHONE.matches && target.closest("a:not([target])")) close();
+  });
   stayAboveKeyboard(dialog);
   root.append(dialog, options.launcher ? launcher : "");
   if (wasOpen() && !PHONE.matches) {

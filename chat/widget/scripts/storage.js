@@ -25,9 +25,12 @@ const THREAD = { id: "", turns: [TURN], quota: { remaining: 0, day: "" }, savedA
 
 /** The value in the template's shape, with a blank for anything missing or of another type. */
 function shaped(value, template) {
-  if (Array.isArray(template)) return Array.isArray(value) ? value.map((item) => shaped(item, template[0])) : [];
+  if (Array.isArray(template))
+    return Array.isArray(value) ? value.map((item) => shaped(item, template[0])) : [];
   if (typeof template !== "object") return typeof value === typeof template ? value : template;
-  return Object.fromEntries(Object.entries(template).map(([name, part]) => [name, shaped(value?.[name], part)]));
+  return Object.fromEntries(
+    Object.entries(template).map(([name, part]) => [name, shaped(value?.[name], part)]),
+  );
 }
 
 /** Browsers refuse storage that is blocked or full. The widget then remembers only as long as the page lasts. */
@@ -43,7 +46,10 @@ export const blankTurn = (question) => shaped({ question }, TURN);
 export const blankThread = (quota) => shaped({ quota }, THREAD);
 
 export function loadThread() {
-  const thread = shaped(attempt(() => JSON.parse(localStorage.getItem(KEY))), THREAD);
+  const thread = shaped(
+    attempt(() => JSON.parse(localStorage.getItem(KEY))),
+    THREAD,
+  );
   if (Date.now() - thread.savedAt < KEEP_MS) return thread;
   attempt(() => localStorage.removeItem(KEY));
   return blankThread();

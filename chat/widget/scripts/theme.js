@@ -17,7 +17,9 @@ function pageScheme() {
 export function followTheme(root) {
   const apply = () => (root.style.colorScheme = SCHEMES[options.theme] ?? pageScheme() ?? "light dark");
   const observer = new MutationObserver(apply);
-  for (const element of [document.documentElement, document.body]) observer.observe(element, { attributes: true });
+  for (const element of [document.documentElement, document.body])
+    observer.observe(element, { attributes: true });
   apply();
-  if (options.accent && CSS.supports("color", options.accent)) root.style.setProperty("--accent", options.accent);
+  if (options.accent && CSS.supports("color", options.accent))
+    root.style.setProperty("--accent", options.accent);
 }

@@ -7,7 +7,8 @@ import { say } from "./strings.js";
 import { runningTurnView, turnView } from "./turn.js";
 
 function welcomeView(onAsk) {
-  const suggestion = (text) => h("button", { type: "button", onclick: () => onAsk(text) }, text, icon("chevron"));
+  const suggestion = (text) =>
+    h("button", { type: "button", onclick: () => onAsk(text) }, text, icon("chevron"));
   return h(
     "div.welcome",
     {},
@@ -20,7 +21,12 @@ function welcomeView(onAsk) {
 
 export class Transcript {
   // The announcer speaks for it: as a live region it would read a turn again at every step.
-  element = h("div.transcript", { role: "log", "aria-live": "off", "aria-label": say.conversation, tabindex: "0" });
+  element = h("div.transcript", {
+    role: "log",
+    "aria-live": "off",
+    "aria-label": say.conversation,
+    tabindex: "0",
+  });
   #views = new WeakMap();
   #handlers;
 
@@ -50,7 +56,8 @@ export class Transcript {
 
   #view(turn) {
     const { onChange, onRetry } = this.#handlers;
-    if (!this.#views.has(turn)) this.#views.set(turn, turnView(turn, { onChange, onRetry: () => onRetry(turn) }));
+    if (!this.#views.has(turn))
+      this.#views.set(turn, turnView(turn, { onChange, onRetry: () => onRetry(turn) }));
     return this.#views.get(turn);
   }
 }

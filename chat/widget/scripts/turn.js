@@ -16,7 +16,11 @@ function timeUntil(moment) {
 
 function errorView({ code, detail, retryAt }, onRetry) {
   const waiting = retryAt > Date.now();
-  const message = [say.errors[code] ?? say.errors.unknown, detail, waiting && say.retryWhen(timeUntil(retryAt))];
+  const message = [
+    say.errors[code] ?? say.errors.unknown,
+    detail,
+    waiting && say.retryWhen(timeUntil(retryAt)),
+  ];
   return h(
     code === "stopped" ? "div.notice" : "div.notice.failure",
     {},
@@ -26,7 +30,13 @@ function errorView({ code, detail, retryAt }, onRetry) {
 }
 
 function referenceView(traceId) {
-  return h("span.reference", {}, say.reference, h("code", {}, traceId), copyButton(say.copyReference, traceId));
+  return h(
+    "span.reference",
+    {},
+    say.reference,
+    h("code", {}, traceId),
+    copyButton(say.copyReference, traceId),
+  );
 }
 
 function actionsView(turn, onChange) {
@@ -36,7 +46,8 @@ function actionsView(turn, onChange) {
   return [(copy || reference) && h("div.actions", {}, copy, feedback.thumbs, reference), feedback.area];
 }
 
-const exchange = (turn, ...parts) => h("article.turn", {}, h("h3.question", { dir: "auto" }, turn.question), ...parts);
+const exchange = (turn, ...parts) =>
+  h("article.turn", {}, h("h3.question", { dir: "auto" }, turn.question), ...parts);
 
 export const runningTurnView = (turn) => exchange(turn, liveProgress(turn.steps));
 
