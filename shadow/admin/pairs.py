@@ -35,7 +35,7 @@ def _render(request: HttpRequest, pair: ShadowRun, anchor: str = "") -> SafeStri
     if primary and baseline:
         context["sides"] = {"Primary, which the visitor got": primary, "Baseline": baseline}
         context["texts"] = without_citations(primary.response), without_citations(baseline.response)
-        context["switched_off"] = [k for k, v in primary.settings.items() if v != baseline.settings.get(k)]
+        context["switched_off"] = sorted(k for k, v in primary.settings.items() if v != baseline.settings[k])
     return render_to_string("admin/shadow/pair.html", context)
 
 

@@ -10,7 +10,7 @@ from shadow.evaluation import intervals
 from shadow.evaluation.cases import Case
 from shadow.evaluation.intervals import Interval
 from shadow.evaluation.results import COSTS, Result, Trial
-from shadow.evaluation.scoring import MEASURES
+from shadow.evaluation.scoring import MEASURES, Measure
 
 Pair = tuple[Result, Result]
 """Before, and after."""
@@ -31,12 +31,6 @@ class Difference:
     pairs: int
     gained: int = 0
     lost: int = 0
-
-    @property
-    def direction(self) -> int:
-        """1 or -1 if the whole interval is on that side of zero."""
-        low, high = self.interval or (0, 0)
-        return (low > 0) - (high < 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,8 +68,20 @@ def compare(against: str, reference: Trial, results: Sequence[Result]) -> Compar
 
 def verdict(differences: dict[str, Difference]) -> Verdict:
     """A clear loss on one measure is not bought off by a gain on another."""
-    directions = {differences[m.name].direction for m in MEASURES if m.decides and m.name in differences}
-    return Verdict.WORSE if -1 in directions else Verdict.BETTER if 1 in directions else Verdict.UNCLEAR
+    found = set(beyond_chance(differences).values())
+    return next((way for way in (Verdict.WORSE, Verdict.BETTER) if way in found), Verdict.UNCLEAR)
+
+
+def beyond_chance(differences: dict[str, Difference]) -> dict[Measure, Verdict]:
+    """`passed` goes by its own interval. The rest share one allowance, or chance would often move one."""
+    deciding = {m: differences[m.name] for m in MEASURES if m.decides and m.name in differences}
+    moved = {}
+    for measure, change in deciding.items():
+        one_of = 1 if measure.name == "passed" else max(1, len(deciding) - 1)
+        low, high = intervals.of_paired_shares(change.gained, change.lost, change.pairs, one_of=one_of)
+        if low > 0 or high < 0:
+            moved[measure] = Verdict.BETTER if low > 0 else Verdict.WORSE
+    return moved
 
 
 def of_marks(marks: Sequence[tuple[bool, bool]]) -> Difference:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import functools
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -79,15 +80,10 @@ def _json_records(text: str) -> Iterator[Record]:
 
 def _csv_records(text: str) -> Iterator[Record]:
     for number, cells in spreadsheets.read(text, header_with="question"):
-        yield number, [(name, _from_cell(_field(name), cell)) for name, cell in cells]
+        yield number, [(n, spreadsheets.items(cell) if _field(n) in LISTS else cell) for n, cell in cells]
 
 
-def _from_cell(field: str, cell: str) -> str | tuple[str, ...]:
-    if field == "expected_pages":  # No page's name holds these, so any of them can part a list.
-        cell = re.sub(r"[;；，、]|, ", "|", cell) if not cell.startswith("[") else cell
-    return spreadsheets.items(cell) if field in LISTS else cell
-
-
+@functools.lru_cache
 def _field(name: str) -> str:
     name = re.sub(r"[\s-]+", "_", name.strip().lower())
     return _OTHER_NAMES.get(name, name)

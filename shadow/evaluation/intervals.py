@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 Interval = tuple[float, float]
 
 _TAIL = 0.025
-_Z = statistics.NormalDist().inv_cdf(1 - _TAIL)
 
 
 def of_share(hits: int, count: int) -> Interval:
@@ -20,15 +19,19 @@ def of_share(hits: int, count: int) -> Interval:
     return _edge(plausible, hits / count, 0), _edge(plausible, hits / count, 1)
 
 
-def of_paired_shares(gained: int, lost: int, count: int) -> Interval:
-    """Tango's score interval for the change in a share, with a continuity correction."""
+def of_paired_shares(gained: int, lost: int, count: int, *, one_of: int = 1) -> Interval:
+    """Tango's score interval for the change in a share, with a continuity correction.
+
+    As `one_of` several, it is widened so that all of them hold together (Bonferroni).
+    """
+    z = statistics.NormalDist().inv_cdf(1 - _TAIL / one_of)
 
     def plausible(change: float) -> bool:
         # The likeliest share of lost cases, given this change, solves a quadratic.
         linear = (2 * count - gained + lost) * change - gained - lost
         root = math.sqrt(max(0, linear**2 + 8 * count * lost * change * (1 - change)))
         variance = count * ((root - linear) / (2 * count) + change * (1 - change))
-        return abs(gained - lost - count * change) - 1 <= _Z * math.sqrt(max(0, variance))
+        return abs(gained - lost - count * change) - 1 <= z * math.sqrt(max(0, variance))
 
     observed = (gained - lost) / count
     return _edge(plausible, observed, -1), _edge(plausible, observed, 1)

@@ -1,6 +1,7 @@
 """Which indexed pages a dataset means by its file stems, paths, slugs and URLs."""
 
 import hashlib
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -8,6 +9,8 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from chat.models import Page
+
+_URL, _FILE, _PATH = range(3)
 
 
 class PageNames:
@@ -25,10 +28,16 @@ class PageNames:
                 self._urls[kind, _plain(name)].add(url)
 
     def urls(self, names: Iterable[str]) -> frozenset[str]:
-        return frozenset(url for name in names for url in self._meant_by(name))
+        return frozenset(url for name in self._apart(names) for url in self._meant_by(name))
 
     def missing(self, names: Iterable[str]) -> list[str]:
-        return [name for name in dict.fromkeys(names) if not self._meant_by(name)]
+        return [name for name in dict.fromkeys(self._apart(names)) if not self._meant_by(name)]
+
+    def _apart(self, names: Iterable[str]) -> Iterator[str]:
+        """People type `a, b` for two pages, but a file's name can have a comma too."""
+        for name in names:
+            parts = [part.strip() for part in re.split("[,;，；、]", name) if part.strip()]
+            yield from parts if not self._meant_by(name) and any(map(self._meant_by, parts)) else [name]
 
     def _meant_by(self, name: str) -> set[str]:
         """A name can fit several pages, such as translations. Only its most exact reading counts."""
@@ -36,9 +45,6 @@ class PageNames:
         if name.startswith("/"):
             readings.reverse()
         return next(filter(None, (self._urls.get((kind, _plain(text))) for kind, text in readings)), set())
-
-
-_URL, _FILE, _PATH = range(3)
 
 
 def _names(url: str, location: str, slug: str) -> Iterator[tuple[int, str]]:

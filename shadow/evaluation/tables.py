@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from shadow.evaluation.comparison import Comparison, Difference, Verdict
+from shadow.evaluation.comparison import Comparison, Difference, Verdict, beyond_chance
 from shadow.evaluation.evaluation import Evaluation
 from shadow.evaluation.results import COSTS, Trial
 from shadow.evaluation.scoring import MEASURES
@@ -41,14 +41,11 @@ def conclusion(evaluation: Evaluation) -> str:
 
 
 def _reason(verdict: Verdict | None, compared: Comparison) -> str:
-    deciding = {m.label: d for m in MEASURES if m.decides and (d := compared.differences.get(m.name))}
-    if verdict is not Verdict.UNCLEAR:
-        way = 1 if verdict is Verdict.BETTER else -1
-        moved = "; ".join(label.lower() for label, change in deciding.items() if change.direction == way)
-        return f"Beyond chance on: {moved}."
-    if any(change.gained or change.lost for change in deciding.values()):
-        return "Every interval includes zero."
-    return "No case's result changed."
+    if moved := [m.label for m, way in beyond_chance(compared.differences).items() if way is verdict]:
+        return f"Beyond chance: {'; '.join(moved).lower()}."
+    if any(change.gained or change.lost for change in compared.differences.values()):
+        return "Chance could explain what changed."
+    return "No case's scores changed."
 
 
 def _metrics(trial: Trial) -> Table:

@@ -4,15 +4,16 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('shadow', '0001_initial'),
+        ("shadow", "0001_initial"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='saveddataset',
-            name='name',
-            field=models.SlugField(allow_unicode=True, help_text='Letters, digits, hyphens and underscores.', unique=True),
+            model_name="saveddataset",
+            name="name",
+            field=models.SlugField(
+                allow_unicode=True, help_text="Letters, digits, hyphens and underscores.", unique=True
+            ),
         ),
     ]

@@ -1,16 +1,17 @@
+import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
-from django.db import OperationalError
 from rich import box
 from rich.console import Console
 from rich.progress import Progress
 from rich.table import Column, Table
 
 from chat.pipeline.config import RagConfig
-from chat.runtime import db, loop
+from chat.pipeline.ports import describe
+from chat.runtime import loop
 from chat.terminal import inert
 from chat.turn import configuration
 from shadow.baseline import baseline_of
@@ -19,6 +20,8 @@ from shadow.evaluation.cases import Dataset, EvaluationError
 from shadow.evaluation.comparison import Verdict
 from shadow.evaluation.evaluation import Evaluation, Reference, evaluate
 from shadow.models import SavedDataset
+
+logger = logging.getLogger(__name__)
 
 WORSE, NO_RESULT = 1, 2
 MAX_CONCURRENCY = 32
@@ -51,27 +54,25 @@ class Command(BaseCommand):
         try:
             evaluation = self._evaluate(folder, **options)
             artifacts.write(evaluation, folder)
-        except (
-            EvaluationError,
-            configuration.SettingError,
-            OSError,
-            OperationalError,
-            db.Unavailable,
-        ) as error:
+            self._print(evaluation, folder, json)
+        except (EvaluationError, configuration.SettingError, OSError) as error:
             raise CommandError(inert(str(error)), returncode=NO_RESULT) from None
-        for warning in evaluation.warnings:
-            self.stderr.write(inert(f"Warning: {warning}"), self.style.WARNING)
-        if json:
-            self.stdout.write(artifacts.to_json(evaluation).decode())
-        else:
-            self._print_tables(evaluation)
-        (self.stderr if json else self.stdout).write(f"Report: {folder / artifacts.REPORT}", str)
+        except Exception as error:  # Python would exit with 1, which a gate reads as "worse".
+            logger.exception("The evaluation failed")
+            raise CommandError(inert(describe(error)), returncode=NO_RESULT) from None
         if not evaluation.complete:
             raise CommandError(inert(tables.conclusion(evaluation)), returncode=NO_RESULT)
-        if not json:
-            self.stdout.write(inert(tables.conclusion(evaluation)))
         if evaluation.verdict is Verdict.WORSE:
             raise SystemExit(WORSE)
+
+    def _print(self, evaluation: Evaluation, folder: Path, json: bool) -> None:
+        self.stdout.write(artifacts.to_json(evaluation).decode() if json else _tables(evaluation))
+        for warning in evaluation.warnings:
+            self.stderr.write(inert(f"Warning: {warning}"), self.style.WARNING)
+        aside = self.stderr if json else self.stdout
+        aside.write(f"Report: {folder / artifacts.REPORT}", str)
+        if evaluation.complete:
+            aside.write(inert(tables.conclusion(evaluation)), str)
 
     def _evaluate(
         self, folder: Path, *, dataset: str, against: str | None, concurrency: int | None, **options: Any
@@ -86,17 +87,19 @@ class Command(BaseCommand):
             bar = progress.add_task("Asking", total=len(cases.cases))
             return evaluate(cases, config, reference, concurrency, lambda: progress.advance(bar))
 
-    def _print_tables(self, evaluation: Evaluation) -> None:
-        console = Console(markup=False, emoji=False, highlight=False)
-        console.width = console.width if console.is_terminal else 120
-        with console.capture() as printed:
-            for content in tables.tables(evaluation):
-                first, *others = content.header
-                table = Table(first, *(Column(name, justify="right") for name in others), box=box.SIMPLE_HEAD)
-                for row in content.rows:
-                    table.add_row(*map(inert, row))
-                console.print(table)
-        self.stdout.write(printed.get())
+
+def _tables(evaluation: Evaluation) -> str:
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.width = console.width if console.is_terminal else 120
+    with console.capture() as printed:
+        for content in tables.tables(evaluation):
+            first, *others = content.header
+            columns = (Column(name, justify="right") for name in others)
+            table = Table(first, *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+            for row in content.rows:
+                table.add_row(*map(inert, row))
+            console.print(table, "")
+    return printed.get()
 
 
 def _dataset(name: str) -> Dataset:
