@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from chat.corpus.reading.blocks import Block, Heading
 
-_EXPLICIT = re.compile(r"\{:? *(?:\.[\w-]+ +)*#([^\s{}]+)[^{}]*\} *\Z|\{:? *(?:\.|[\w-]+=)[^{}]*\} *\Z")
+_ATTRIBUTES = re.compile(r"\{:? *(?:[#.]|data-|[\w-]+=)[^{}]*\} *\Z")
+_ID = re.compile(r"""[{: ](?:#|id=["']?)([^\s{}"']+)""")
 _WORD_CATEGORIES = ("L", "M", "Nd", "Nl", "Pc")
 
 
@@ -51,10 +52,15 @@ class AnchorRule:
                 taken[slug] += 1
                 anchor = self.repeat.format(slug, taken[slug])
         taken.setdefault(anchor, 0)
-        return Heading(heading.level, " ".join(text.split()), anchor if heading.level in self.levels else "")
+        return Heading(
+            heading.level,
+            " ".join(text.split()),
+            anchor if text.strip() and heading.level in self.levels else "",
+        )
 
 
 def _split(text: str) -> tuple[str, str]:
     """A heading's words, and the id that is written after them."""
-    attributes = _EXPLICIT.search(text[-300:])
-    return (text.removesuffix(attributes[0]).rstrip(), attributes[1] or "") if attributes else (text, "")
+    if not (attributes := _ATTRIBUTES.search(text[-300:])):
+        return text, ""
+    return text.removesuffix(attributes[0]).rstrip(), "".join(_ID.findall(attributes[0])[:1])

@@ -18,6 +18,7 @@ class BuiltFolder:
     def __init__(self, folder: Path, options: Options, fallback_url: str) -> None:
         self.folder, self.options = folder, options
         self.base_url = options.base_url or self._stated_url() or fallback_url
+        self.said: set[str] = set()
 
     def entries(self) -> Iterator[Entry]:
         for location, path in files.walk(self.folder, [self.folder], SUFFIXES, self.options):
@@ -35,7 +36,10 @@ class BuiltFolder:
         url = urls.join(self.base_url, permalinks.expand(pattern, values, None) if pattern else location)
         fingerprint = pages.fingerprint(content, url)
         return Found(
-            location, url, fingerprint, lambda: WebPage(content, url).document(location, fingerprint)
+            location,
+            url,
+            fingerprint,
+            lambda: WebPage(content, url).document(location, fingerprint, self.said),
         )
 
     def _stated_url(self) -> str:

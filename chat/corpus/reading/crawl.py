@@ -49,6 +49,7 @@ class Crawl:
         self.scope, self.follows_links = "/", False
         self.queue: collections.deque[tuple[str, int]] = collections.deque()
         self.seen: set[str] = set()
+        self.said: set[str] = set()
 
     def entries(self) -> Iterator[Entry]:
         with self.fetcher.client, ThreadPoolExecutor(AT_ONCE) as pool:
@@ -181,7 +182,7 @@ class Crawl:
                 "conditions": conditions,
             }
         )
-        return Found(url, url, mark, lambda: page.document(url, mark)), links
+        return Found(url, url, mark, lambda: page.document(url, mark, self.said)), links
 
 
 def _same(url: str) -> str:

@@ -91,6 +91,8 @@ def load(text: str, syntax: str) -> Fields:
     """Read `yaml`, `toml` or `json`. Raises `ValueError`."""
     if syntax != "yaml":
         return Fields(tomllib.loads(text) if syntax == "toml" else json.loads(text))
+    if text.count("[") + text.count("{") + text.count("- ") > 10_000:  # The C parser recurses unchecked.
+        raise ValueError("too many lists, or nested too deeply")
     try:
         # The base loader builds only strings, lists and tables: `no` and `1.10` stay as they were written.
         return Fields(yaml.load(text, yaml.CBaseLoader))

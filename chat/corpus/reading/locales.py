@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from chat.corpus import language
 from chat.corpus.language import ENGLISH, SIMPLIFIED, TRADITIONAL
 from chat.corpus.reading.blocks import Block, Code
+from chat.corpus.reading.entries import WithheldError
 
 _TAG = r"(?:en(?:[-_](?:us|gb|uk|au|ca))?|zh(?:[-_](?:han[st]|tw|hk|mo|cn|sg)){0,2})"
 _FOLDER = re.compile(rf"(?<=/)({_TAG})(?:/|\Z)", re.IGNORECASE)
@@ -22,7 +23,15 @@ def language_of(blocks: Sequence[Block], declared: str, hint: str, path: str) ->
     written = language.detect(prose)
     marks = [*_SUFFIX.findall(path), *_FOLDER.findall(path), hint]
     suggested = next(filter(None, (_from_tag(mark, prose) for mark in marks)), ENGLISH)
-    return suggested if suggested != ENGLISH and language.count_han(prose) else written
+    # Chinese that is thick with identifiers can pass for English, but an untranslated page has next to none.
+    return suggested if suggested != ENGLISH and language.count_han(prose) * 20 > len(prose) else written
+
+
+def check_not_foreign(locale: str, url: str) -> None:
+    """Raise `WithheldError` for a site's translation into a third language, which would pass for one of ours."""
+    code = re.split("[-_]", locale.lower())[0]
+    if code not in ("", "en", "zh") and re.search(rf"/{re.escape(code)}(?:[-_]\w\w)?(?:/|\Z)", url.lower()):
+        raise WithheldError(f"a translation into {locale[:20]}")
 
 
 def _from_tag(tag: str, prose: str) -> str:

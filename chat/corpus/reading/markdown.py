@@ -11,7 +11,8 @@ from chat.corpus.reading.blocks import Block, Code, Heading, Prose
 
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES)
 _BLOCKS = {"Paragraph", "List", "BlockQuote", "Table", "FootnoteDefinition"}
-_LEADING_BLANKS = re.compile(r"\A(?:[ \t>]*\n)*[ \t]*")
+# What is left of a quotation's marks around a cut, and a footnote's label.
+_EDGES = re.compile(r"\A(?:[ \t>]*+\n)*+[ \t]*+(?:\[\^[^\]\n]++\]: *)?")
 _INLINE_TAGS = {"<code>": "`", "</code>": "`", "<br>": " ", "<br/>": " ", "<br />": " "}
 
 Event = tuple[str, str, Any, int, int]
@@ -83,7 +84,10 @@ class _Walk:
 
     def close_prose(self, end: int) -> None:
         self.replace(end, end)
-        text = _LEADING_BLANKS.sub("", b"".join(self.prose).decode()).rstrip().rstrip("> \n")
+        lines = _EDGES.sub("", b"".join(self.prose).decode()).split("\n")
+        while lines and not lines[-1].strip(" \t>"):
+            lines.pop()
+        text = "\n".join(lines).rstrip()
         if self.depth and re.search(r"\w", re.sub(r"\A\d+[.)]\Z", "", text)):
             self.blocks.append(Prose(text))
         self.prose = []

@@ -45,7 +45,11 @@ def check_public(fields: Fields) -> None:
             raise WithheldError(name)
     if fields.text("published", "publish").lower() in ("false", "no", "off"):
         raise WithheldError("not published")
-    if "noindex" in fields.text("robots").lower() or fields.table("search").flag("exclude"):
+    head = fields.get("head")  # Starlight's extra tags.
+    rules = [Fields(tag).table("attrs").text("content") for tag in head] if isinstance(head, list) else []
+    if "noindex" in " ".join([fields.text("robots"), *rules]).lower() or fields.table("search").flag(
+        "exclude"
+    ):
         raise WithheldError("noindex")
     if fields.text("password") or fields.text("status").lower() in ("draft", "private"):
         raise WithheldError("not public")
@@ -64,6 +68,7 @@ def document(
 ) -> Document:
     if len(address.url) > urls.MAX_URL:
         raise PageError(f"its URL is longer than the limit of {urls.MAX_URL:,} characters")
+    locales.check_not_foreign(address.locale, address.url)
     title, body = _take_title(fields.text("title"), blocks)
     description, summary = fields.text("description", "excerpt", "subtitle"), fields.text("tldr", "summary")
     chunks = chunker.chunks(body) or chunker.chunks([Prose(text) for text in (summary, description) if text])

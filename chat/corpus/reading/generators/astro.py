@@ -76,9 +76,14 @@ class Astro(Site):
             path = str(inner.parent if inner.name == "index" else inner)
         else:
             path = self._entry_path(self.routes[top], file.fields.text("slug") or _entry_id(inner), file)
+        first = path.strip("/").partition("/")[0]
+        is_locale = re.search(
+            rf"""(?:\blang:\s*|\blocales:\s*\[[^\]]*)["']{re.escape(first)}["']""", self.script.text, re.I
+        )
+        locale = first if is_locale else ""
         if path.strip("./") and self.script.table("build").value("format") == "file":
-            return Route(f"{path}.html")
-        return Route(path if self.script.value("trailingSlash") == "never" else f"{path}/")
+            return Route(f"{path}.html", locale=locale)
+        return Route(path if self.script.value("trailingSlash") == "never" else f"{path}/", locale=locale)
 
     def _entry_path(self, prefixes: list[str], entry: str, file: File) -> str:
         language = file.fields.text("lang", "language", "locale").lower()

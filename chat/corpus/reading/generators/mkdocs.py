@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Container
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
@@ -37,8 +38,8 @@ class MkDocs(Site):
             self.settings = self.settings.over(self.config(parent))
         self.url = self.settings.text("site_url")
         self.docs = PurePosixPath(self.settings.text("docs_dir") or "docs")
-        self.plugins, extensions = self._enabled("plugins"), self._enabled("markdown_extensions")
-        self.anchors = self._anchor_rule(explicit=bool({"attr_list", "extra"} & extensions.keys()))
+        self.plugins = self._enabled("plugins")
+        self.anchors = self._anchor_rule(self._enabled("markdown_extensions"))
         i18n = self.plugins.get("i18n", Fields())
         languages = [Fields(language) for language in i18n.get("languages") or ()]
         self.locales = {
@@ -103,20 +104,21 @@ class MkDocs(Site):
             re.split("[/.]", name)[-1]: Fields(options) for table in tables for name, options in table.items()
         }
 
-    def _anchor_rule(self, explicit: bool) -> AnchorRule:
+    def _anchor_rule(self, extensions: Container[str]) -> AnchorRule:
         # The function is named in a YAML tag, which the loader drops.
-        chosen = re.search(
-            r"^ +slugify: *!!python\S*:(\S+)[^\n]*(\s+kwds:\s+\{?\s*case: *\W?(?:lower|fold))?",
-            self.read(*self.markers),
-            re.M,
+        toc = re.search(
+            r"^( *)(?:- )?(?:\S+\.)?toc:.*\n(?:\1 +\S.*\n?)*", self.read(*self.markers), re.MULTILINE
         )
-        slug = _ascii_slug
-        if chosen and chosen[1].startswith("pymdownx"):
-            slug = (
-                (lambda text: _pymdownx_slug(text).lower())
-                if chosen[2] or chosen[1].endswith("uslugify")
-                else _pymdownx_slug
-            )
-        elif chosen and chosen[1].endswith("slugify_unicode"):
-            slug = _unicode_slug
+        options = toc[0] if toc else ""
+        slugify = _unicode_slug if "slugify_unicode" in options else _ascii_slug
+        slugify = _pymdownx_slug if "pymdownx.slugs" in options else slugify
+        keeps_case = slugify is _pymdownx_slug and not re.search(
+            r"case: *\W?(?:lower|fold)|uslugify", options
+        )
+
+        def slug(text: str) -> str:
+            text = re.sub(r":[a-z][\w+-]*:", "", text) if "emoji" in extensions else text
+            return slugify(text if keeps_case else text.lower())
+
+        explicit = "attr_list" in extensions or "extra" in extensions
         return AnchorRule(slug, "{}_{}", explicit=explicit, numbers_empty=True)
