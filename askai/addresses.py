@@ -2,9 +2,12 @@
 
 import ipaddress
 import os
+from typing import Any
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
+from psycopg import ProgrammingError
+from psycopg.conninfo import conninfo_to_dict
 
 from askai import home
 
@@ -27,6 +30,17 @@ def allowed_hosts() -> list[str]:
     except ValueError as error:
         raise ImproperlyConfigured(f"ASKAI_PUBLIC_URL cannot be {url!r}: {error}.") from None
     return [*LOOPBACK, f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname]
+
+
+def database(url: str) -> dict[str, Any]:
+    """Django's settings for a URL, read by libpq, so that it means what it means to `psql`."""
+    try:
+        options = conninfo_to_dict(url)
+    except ProgrammingError:  # Its text can quote the password.
+        raise ImproperlyConfigured("DATABASE_URL must be like postgres://user:password@host/name.") from None
+    names = {"NAME": "dbname", "USER": "user", "PASSWORD": "password", "HOST": "host", "PORT": "port"}
+    named = {setting: options.pop(option, "") for setting, option in names.items()}
+    return {"ENGINE": "django.db.backends.postgresql", **named, "OPTIONS": {"connect_timeout": 10} | options}
 
 
 def networks(texts: list[str]) -> list[str]:

@@ -1,6 +1,8 @@
 """A backup is one tar file: a dump of the database, and the secret key that its provider keys are under."""
 
+import io
 import os
+import shutil
 import subprocess
 import tarfile
 import tempfile
@@ -37,8 +39,7 @@ def restore(path: Path, *, replace: bool) -> None:
     """One transaction, so that a damaged backup leaves the database as it was."""
     _check_free(replace)
     with tempfile.TemporaryDirectory(dir=settings.ASKAI_HOME) as folder:
-        with tarfile.open(path) as archive:
-            archive.extractall(folder, [archive.getmember(DUMP), archive.getmember(KEY)], filter="data")
+        _unpack(path, Path(folder))
         key = Path(folder, KEY).read_text()
         if os.environ.get("ASKAI_SECRET_KEY", "") not in ("", key):
             raise CommandError(
@@ -49,6 +50,14 @@ def restore(path: Path, *, replace: bool) -> None:
         empty = "--command=DROP SCHEMA public CASCADE; CREATE SCHEMA public"
         _run("psql", "--no-psqlrc", "--single-transaction", "--set=ON_ERROR_STOP=1", empty, script)
     home.write(KEY, key)
+
+
+def _unpack(path: Path, folder: Path) -> None:
+    """Only the two files' contents: no path, link or mode in an archive is followed."""
+    with tarfile.open(path) as archive:
+        for name in (DUMP, KEY):
+            with (folder / name).open("wb") as copy:
+                shutil.copyfileobj(archive.extractfile(name) or io.BytesIO(), copy)
 
 
 def _check_free(replace: bool) -> None:

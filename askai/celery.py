@@ -5,6 +5,7 @@ A lost message therefore loses nothing.
 """
 
 import os
+import ssl
 
 from celery import Celery
 from django.conf import settings
@@ -37,6 +38,8 @@ app.conf.update(
     beat_scheduler="celery.beat:Scheduler",
     broker_connection_max_retries=None,
     broker_transport_options={"socket_timeout": 10, "socket_connect_timeout": 10},
+    # Left alone, Celery checks no certificate.
+    broker_use_ssl={"ssl_cert_reqs": ssl.CERT_REQUIRED} if settings.REDIS_URL.startswith("rediss:") else None,
     task_default_queue="default",
     task_queues={name: {} for name in QUICK_QUEUES + SLOW_QUEUES},
     task_routes={task: {"queue": queue} for task, (queue, _) in SWEEPS.items()},

@@ -1,42 +1,52 @@
 """Django settings, read from the environment. RAG settings live in the database: see `RagConfig`."""
 
+import os
 from datetime import timedelta
 from importlib.metadata import distribution
 from pathlib import Path
 
 import django_stubs_ext
-import environ
 
 from askai import addresses, home
 from askai.embedded.postgres import Postgres
 from askai.embedded.redis import Redis
 
 django_stubs_ext.monkeypatch()
-env = environ.Env()
+
+
+def env(name: str) -> str:
+    """Unset and empty are the same."""
+    return os.environ.get(name, "").strip()
+
+
+def env_list(name: str) -> list[str]:
+    return env(name).replace(",", " ").split()
+
+
 PACKAGE = Path(__file__).resolve().parent
 # For the files of /api/docs. As an installed app, django-ninja would slow the start of every command.
 NINJA = Path(str(distribution("django-ninja").locate_file("ninja")))
 
 ASKAI_HOME = home.folder()
-ASKAI_PUBLIC_URL: str = addresses.public_url()
-ASKAI_ALLOWED_ORIGINS: list[str] = env.list("ASKAI_ALLOWED_ORIGINS", default=[])
-ASKAI_TRUSTED_PROXIES: list[str] = addresses.networks(env.list("ASKAI_TRUSTED_PROXIES", default=[]))
-ASKAI_CLIENT_IP_HEADER: str = env.str("ASKAI_CLIENT_IP_HEADER", "") or "X-Forwarded-For"
-ASKAI_METRICS_TOKEN: str = env.str("ASKAI_METRICS_TOKEN", "")
-ASKAI_MAX_STREAMS: int = int(env.str("ASKAI_MAX_STREAMS", "") or 2000)
+ASKAI_PUBLIC_URL = addresses.public_url()
+ASKAI_ALLOWED_ORIGINS = env_list("ASKAI_ALLOWED_ORIGINS")
+ASKAI_TRUSTED_PROXIES = addresses.networks(env_list("ASKAI_TRUSTED_PROXIES"))
+ASKAI_CLIENT_IP_HEADER = env("ASKAI_CLIENT_IP_HEADER") or "X-Forwarded-For"
+ASKAI_METRICS_TOKEN = env("ASKAI_METRICS_TOKEN")
+ASKAI_MAX_STREAMS = int(env("ASKAI_MAX_STREAMS") or 2000)
 
-ASKAI_MODEL: str = env.str("ASKAI_MODEL", "")
-ASKAI_MODEL_BASE_URL: str = env.str("ASKAI_MODEL_BASE_URL", "")
-ASKAI_MODEL_API_KEY: str = env.str("ASKAI_MODEL_API_KEY", "")
-ASKAI_EMBEDDING_MODEL: str = env.str("ASKAI_EMBEDDING_MODEL", "")
-ASKAI_EMBEDDING_BASE_URL: str = env.str("ASKAI_EMBEDDING_BASE_URL", "")
-ASKAI_EMBEDDING_API_KEY: str = env.str("ASKAI_EMBEDDING_API_KEY", "")
+ASKAI_MODEL = env("ASKAI_MODEL")
+ASKAI_MODEL_BASE_URL = env("ASKAI_MODEL_BASE_URL")
+ASKAI_MODEL_API_KEY = env("ASKAI_MODEL_API_KEY")
+ASKAI_EMBEDDING_MODEL = env("ASKAI_EMBEDDING_MODEL")
+ASKAI_EMBEDDING_BASE_URL = env("ASKAI_EMBEDDING_BASE_URL")
+ASKAI_EMBEDDING_API_KEY = env("ASKAI_EMBEDDING_API_KEY")
 
-LANGFUSE_BASE_URL: str = env.str("LANGFUSE_BASE_URL", "")
-LANGFUSE_PUBLIC_KEY: str = env.str("LANGFUSE_PUBLIC_KEY", "")
-LANGFUSE_SECRET_KEY: str = env.str("LANGFUSE_SECRET_KEY", "")
+LANGFUSE_BASE_URL = env("LANGFUSE_BASE_URL")
+LANGFUSE_PUBLIC_KEY = env("LANGFUSE_PUBLIC_KEY")
+LANGFUSE_SECRET_KEY = env("LANGFUSE_SECRET_KEY")
 
-SECRET_KEY = env.str("ASKAI_SECRET_KEY", "") or home.secret_key()
+SECRET_KEY = env("ASKAI_SECRET_KEY") or home.secret_key()
 DEBUG = False
 ALLOWED_HOSTS = addresses.allowed_hosts()
 CSRF_TRUSTED_ORIGINS = [ASKAI_PUBLIC_URL]
@@ -45,11 +55,10 @@ SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
 # HSTS for subdomains, and preloading, would bind the owner's other sites. Those are not ours to set.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
-ASKAI_EMBEDDED_POSTGRES = not env.str("DATABASE_URL", "")
-ASKAI_EMBEDDED_REDIS = not env.str("REDIS_URL", "")
-DATABASES = {"default": Postgres(ASKAI_HOME).django_settings() if ASKAI_EMBEDDED_POSTGRES else env.db()}
-DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
-REDIS_URL: str = env.str("REDIS_URL", "") or Redis(ASKAI_HOME).url()
+ASKAI_EMBEDDED_POSTGRES = not env("DATABASE_URL")
+ASKAI_EMBEDDED_REDIS = not env("REDIS_URL")
+DATABASES = {"default": addresses.database(env("DATABASE_URL") or Postgres(ASKAI_HOME).url())}
+REDIS_URL = env("REDIS_URL").replace("unix://", "redis+socket://") or Redis(ASKAI_HOME).url()
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [

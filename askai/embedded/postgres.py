@@ -4,16 +4,15 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
-from typing import Any
+from urllib.parse import quote
 
 from django.core.management import CommandError
 from psycopg import pq
-from psycopg.conninfo import make_conninfo
 
 from askai.embedded import programs
 from askai.embedded.server import Server
 
-USER, DATABASE, PORT = "askai", "postgres", 5432
+USER, PORT = "askai", 5432
 SETTINGS = {
     "listen_addresses": "",
     "unix_socket_directories": ".",
@@ -34,19 +33,11 @@ class Postgres(Server):
         super().__init__(home)
         self.durable = durable
 
-    def django_settings(self) -> dict[str, Any]:
-        engine = "django.db.backends.postgresql"
-        return {
-            "ENGINE": engine,
-            "HOST": str(self.socket_folder),
-            "PORT": PORT,
-            "USER": USER,
-            "NAME": DATABASE,
-        }
+    def url(self) -> str:
+        return f"postgres://{USER}@:{PORT}/postgres?host={quote(str(self.socket_folder))}"
 
     def answers(self) -> bool:
-        address = make_conninfo(host=str(self.socket_folder), port=PORT, user=USER, dbname=DATABASE)
-        return pq.PGconn.ping(address.encode()) == pq.Ping.OK
+        return pq.PGconn.ping(self.url().encode()) == pq.Ping.OK
 
     def prepare(self) -> list[str]:
         if not self.folder.exists():

@@ -13,6 +13,8 @@ import httpx
 import psutil
 import psycopg
 
+from askai.embedded.postgres import Postgres
+
 ASKAI = [sys.executable, "-m", "askai"]
 OWNERS = ("ASKAI_", "LANGFUSE_", "DATABASE_URL", "REDIS_URL", "PG")
 
@@ -97,7 +99,6 @@ class Installation:
 
     def sql(self, query, params=None):
         """Rows from the embedded Postgres, which must be running."""
-        host = str(self.home / "postgres")
-        with psycopg.connect(host=host, port=5432, user="askai", dbname="postgres", autocommit=True) as db:
+        with psycopg.connect(Postgres(self.home).url(), autocommit=True) as db:
             cursor = db.execute(query, params)
             return cursor.fetchall() if cursor.description else []

@@ -16,7 +16,7 @@ KINDS: dict[str, dict[str, Any]] = {
     "quick": {"queues": QUICK_QUEUES, "pool_cls": "threads", "concurrency": 4},
     "slow": {"queues": SLOW_QUEUES, "concurrency": 2, "max_memory_per_child": MODEL_FREE_KIB},
 }
-NICENESS = {"quick": 5, "slow": 15}
+NICENESS = {"quick": 5, "slow": 10}
 
 
 class Command(BaseCommand):
