@@ -89,7 +89,9 @@ def _hash(*parts: object) -> uuid.UUID:
 
 
 def normal_form(question: str) -> str:
-    return " ".join(question.split())
+    """Spacing is evened out, except in text of several lines, where indentation can be the point."""
+    question = question.strip()
+    return question if "\n" in question else " ".join(question.split())
 
 
 def address(question: str, config: RagConfig) -> Address:

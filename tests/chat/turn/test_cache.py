@@ -55,6 +55,7 @@ def test_a_rewording_hits_and_logs_its_similarity(visitor):
             "How do I install Docker without the package manager?",
         ),
         ("How do I install Docker?", "How do I install Docker Compose?"),
+        ("Install Docker with this?\na:\n  b: 1", "Install Docker with this?\na:\nb: 1"),
         ("How do I install Docker?", "How do I install Docker? Answer in Chinese."),
         ("ETF 是在交易所買賣的基金嗎？", "ETF 是在交易所买卖的基金吗？"),
         ("ETF 是在交易所買賣的基金嗎？", "ETF 不是在交易所買賣的基金嗎？"),
