@@ -1,5 +1,6 @@
 import pytest
 
+from chat.providers import embedding
 from chat.runtime import db, loop
 from tests.support.model_server import ModelServer
 
@@ -24,6 +25,7 @@ def _model_server():
 def models(_model_server, settings):
     """The scripted provider. It makes every test's embeddings; chat goes to it under `with_model`."""
     _model_server.reset()
+    embedding.forget()
     settings.ASKAI_MODEL = settings.ASKAI_MODEL_BASE_URL = settings.LANGFUSE_BASE_URL = ""
     settings.ASKAI_EMBEDDING_BASE_URL = _model_server.url
     settings.ASKAI_EMBEDDING_MODEL = "scripted"

@@ -46,7 +46,9 @@ def apply(source: Source, documents: Iterable[Document], remove: Iterable[int] =
         deleted, _ = Page.objects.filter(pk__in=doomed).delete()
         changed = _save_pages(source, pages, list(by_url.values()))
         if changed or deleted:
-            postings.replace(stale, [fields.postings_of(passage) for passage in _save_passages(changed)])
+            postings.replace(
+                stale, [p for passage in _save_passages(changed) for p in fields.postings_of(passage)]
+            )
             state.passages = dict(Passage.objects.values_list("page__language").annotate(Count("pk")))
             state.version += 1
 

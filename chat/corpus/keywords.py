@@ -1,6 +1,8 @@
-"""The reading side of the keyword index: BM25 over the postings of a question's terms."""
+"""The reading side of the keyword index: how much of a question each passage covers, by BM25."""
 
+import functools
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -9,12 +11,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chat.corpus import postings
+from chat.corpus.concepts import Concept
+from chat.corpus.dictionary import Spelling
+from chat.corpus.fields import Space
 from chat.runtime import db
 
+Floats = NDArray[np.float32]
+
+SMALLEST_SITE = 200
+
 _LOOKUP = """
-SELECT (SELECT passages FROM index_state),
-       (SELECT json_agg(vector_sets ORDER BY id) FROM vector_sets),
-       (SELECT string_agg(data, '') FROM postings WHERE bucket = ANY(%s::int2[]))
+SELECT (SELECT passages FROM index_state), (SELECT json_agg(vector_sets ORDER BY id) FROM vector_sets),
+       array_agg(bucket), array_agg(data)
+FROM postings WHERE bucket = ANY(%s::int2[])
 """
 
 
@@ -26,33 +35,75 @@ class StoredSet:
     dimensions: int
 
 
+class Terms:
+    """Some terms of one space, and the passages that hold any of them."""
+
+    def __init__(self, found: dict[str, postings.Postings], size: int) -> None:
+        self._size = size
+        ids = {term: entries["passage"].astype(np.intp) for term, entries in found.items()}
+        held = np.bincount(np.concatenate([np.empty(0, np.intp), *ids.values()])) > 0
+        places = held.cumsum() - 1
+        self.passages = np.flatnonzero(held)
+        self._found = {term: (places[ids[term]], entries["weight"]) for term, entries in found.items()}
+
+    def _spelt(self, spelling: Spelling) -> Floats:
+        weights = np.zeros((len(spelling), len(self.passages)), np.float32)
+        for row, term in zip(weights, spelling, strict=True):
+            places, values = self._found[term]
+            row[places] = values
+        return functools.reduce(np.minimum, weights)
+
+    def weights(self, concept: Concept) -> Floats:
+        """For each of `passages`, the weight of the concept's best spelling there."""
+        held = [s for s in concept.spellings if all(len(self._found[term][0]) for term in s)]
+        return functools.reduce(np.maximum, map(self._spelt, held or concept.spellings[:1]))
+
+    def coverage(self, concepts: Sequence[Concept]) -> Floats:
+        """BM25, as a share of what a passage would get that had every concept once."""
+        total, whole = np.zeros(len(self.passages), np.float32), 0.0
+        for concept in concepts:
+            weights = self.weights(concept)
+            worth = concept.weight * rarity(int(np.count_nonzero(weights)), self._size)
+            total += worth * weights
+            whole += worth
+        return total / (whole or 1)
+
+
 @dataclass(frozen=True, slots=True)
 class Lookup:
-    """Some terms' postings, with the state of the index that they were read from."""
+    """Postings, with the state of the index that they were read from."""
 
-    sizes: dict[str, int]
-    """Passages in each language."""
+    sizes: dict[Space, int]
+    """Passages in each language that the site has."""
     vector_sets: list[StoredSet]
-    found: dict[str, postings.Postings]
-
-    def rarity(self, term: str) -> float:
-        total, holding = sum(self.sizes.values()), len(self.found[term])
-        return math.log(1 + (total - holding + 0.5) / (holding + 0.5))
-
-    def scores(self, terms: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.float64]]:
-        """The passages that hold any of the terms, in order of id, and their BM25 scores."""
-        lists = [self.found[term] for term in terms]
-        merged = postings.unpack(found.tobytes() for found in lists)
-        rarities = np.repeat([self.rarity(term) for term in terms], [len(found) for found in lists])
-        passages, places = np.unique(merged["passage"], return_inverse=True)
-        return passages, np.bincount(places, merged["weight"] * rarities).astype(np.float64)
+    terms: dict[Space, Terms]
 
 
-async def look_up(terms: Iterable[str]) -> Lookup:
-    codes = {term: postings.code(term) for term in terms}
-    buckets = {code % postings.BUCKETS for code in codes.values()}
-    ((sizes, vector_sets, data),) = await db.fetch(_LOOKUP, [str(buckets or "{}")])
-    fetched = postings.unpack([data or b""])
-    column = np.ascontiguousarray(fetched["term"])
-    found = {term: fetched[column == code] for term, code in codes.items()}
-    return Lookup(sizes or {}, msgspec.convert(vector_sets or [], list[StoredSet]), found)
+def rarity(holding: int, total: int) -> float:
+    """BM25's inverse document frequency. On a site of a few pages, no word has yet shown itself common."""
+    return math.log((max(total, holding, SMALLEST_SITE) + 1) / (holding + 0.5))
+
+
+async def look_up(wanted: dict[Space, Iterable[Concept]]) -> Lookup:
+    codes = {
+        space: {term: postings.code(term, space) for c in concepts for spelt in c.spellings for term in spelt}
+        for space, concepts in wanted.items()
+    }
+    needed = {code % postings.BUCKETS for of_space in codes.values() for code in of_space.values()}
+    ((counts, vector_sets, buckets, rows),) = await db.fetch(_LOOKUP, [str(needed or "{}")])
+    shards: defaultdict[int, list[bytes]] = defaultdict(list)
+    for bucket, row in zip(buckets or (), rows or (), strict=True):
+        shards[bucket].append(row)
+    sizes: dict[Space, int] = {}
+    for language, count in (counts or {}).items():
+        sizes[Space.of(language)] = sizes.get(Space.of(language), 0) + count
+
+    def entries(code: int) -> postings.Postings:
+        bucket = postings.unpack(shards[code % postings.BUCKETS])
+        return bucket.compress(bucket["term"] == code)
+
+    terms = {
+        space: Terms({term: entries(code) for term, code in of_space.items()}, sizes.get(space, 0))
+        for space, of_space in codes.items()
+    }
+    return Lookup(sizes, msgspec.convert(vector_sets or [], list[StoredSet]), terms)

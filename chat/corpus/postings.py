@@ -16,25 +16,29 @@ from numpy.typing import NDArray
 POSTING = np.dtype([("term", "<u4"), ("passage", "<u4"), ("weight", "<f2")])
 Postings = NDArray[np.void]
 
-BUCKETS = 2048
+BUCKETS = 4096
 SHARD_SIZE = 8192
 K1, B = 0.9, 0.4
 # A constant, not the site's average, so that a weight never changes once it is written.
 USUAL_BYTES = 700
 
 
-def code(term: str) -> int:
-    return zlib.crc32(term.encode())
+def code(term: str, space: int) -> int:
+    """Equal terms in different spaces are kept apart."""
+    return zlib.crc32(term.encode(), space)
 
 
-def weigh(passage: int, terms: Iterable[str], size: int, prior: float = 1.0) -> Postings:
-    """A passage's postings. A term that appears once in a passage of the usual `size` in bytes weighs 1."""
-    counts = Counter(terms)
-    frequency = np.fromiter(counts.values(), np.float32, len(counts))
-    postings = np.empty(len(counts), POSTING)
-    postings["term"] = np.fromiter(map(zlib.crc32, map(str.encode, counts)), np.uint32, len(counts))
+def weigh(terms: Iterable[str], size: int, prior: float) -> dict[str, float]:
+    """A term that appears once in a passage of the usual `size` in bytes weighs 1."""
+    ceiling, damping = prior * (K1 + 1), K1 * (1 - B + B * size / USUAL_BYTES)
+    return {term: ceiling * count / (count + damping) for term, count in Counter(terms).items()}
+
+
+def pack(passage: int, weights: dict[str, float], space: int) -> Postings:
+    postings = np.empty(len(weights), POSTING)
+    postings["term"] = [code(term, space) for term in weights]
     postings["passage"] = passage
-    postings["weight"] = prior * frequency * (K1 + 1) / (frequency + K1 * (1 - B + B * size / USUAL_BYTES))
+    postings["weight"] = list(weights.values())
     return postings
 
 

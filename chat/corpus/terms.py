@@ -5,6 +5,7 @@ import operator
 import re
 import threading
 import unicodedata
+from collections.abc import Iterator
 
 import Stemmer
 
@@ -14,7 +15,7 @@ CJK = f"{HAN}\u3040-\u30ff\uac00-\ud7af"
 _LETTER = rf"[^\W_{CJK}]"
 _WORD = re.compile(rf"(?:(?<![\w-])--)?{_LETTER}+(?:[_.'-]{_LETTER}+)*(?:\+\+|#(?!\w))?")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
-_RUN = re.compile(f"[{CJK}]+")
+CJK_RUN = re.compile(f"[{CJK}]+")
 _MIXED = re.compile(f"(?=([{CJK}][0-9]+|(?<![0-9])[0-9]+[{CJK}]))")
 LONGEST_WORD = 80
 
@@ -66,12 +67,16 @@ def _word_terms(word: str) -> tuple[str, ...]:
     return (whole, *(stem for stem in stems if len(stem) > 1 and stem not in STOP_WORDS))
 
 
+def pairs(run: str) -> Iterator[str]:
+    return map(operator.add, run, run[1:])
+
+
 def _terms(folded: str) -> list[str]:
     terms = [t for word in _WORD.findall(folded) if len(word) <= LONGEST_WORD for t in _word_terms(word)]
     if not folded.isascii():
-        for run in _RUN.findall(folded):
+        for run in CJK_RUN.findall(folded):
             terms += run
-            terms += map(operator.add, run, run[1:])
+            terms += pairs(run)
         terms += _MIXED.findall(folded)
     return terms
 
@@ -80,10 +85,10 @@ def terms(text: str) -> list[str]:
     return _terms(fold(text))
 
 
+def subject(question: str) -> str:
+    """A question, folded, without its Chinese question words."""
+    return _ASKING.sub(" ", fold(question))
+
+
 def question_terms(question: str) -> list[str]:
-    """The distinct terms of a question, without its question words."""
-    return list(dict.fromkeys(_terms(_ASKING.sub(" ", fold(question)))))
-
-
-def is_cjk(term: str) -> bool:
-    return not term.isascii() and _RUN.search(term) is not None
+    return list(dict.fromkeys(_terms(subject(question))))

@@ -1,6 +1,5 @@
 """Fills in the vectors that passages lack. It can stop at any moment, and the next call goes on from there."""
 
-import contextlib
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -12,6 +11,7 @@ from chat.corpus import fields, index
 from chat.corpus.models import Passage, Vector, VectorSet
 from chat.providers import embedding
 from chat.providers.encoder import Floats
+from chat.runtime.locks import exclusive
 
 Progress = Callable[[int, int], object]
 
@@ -19,7 +19,6 @@ BATCH = 64
 # Below this, reading every vector is exact and takes a few milliseconds.
 HNSW_FROM = 5000
 HNSW_MAX_DIMENSIONS = 4000
-_LOCK = 0x41534B56
 
 
 def fill(
@@ -31,7 +30,7 @@ def fill(
     """
     deadline = time.monotonic() + seconds
     while True:
-        with _turn() as mine:
+        with exclusive("vectors") as mine:
             if mine:
                 _fill(progress, deadline)
                 return
@@ -44,18 +43,6 @@ def fill(
 def coverage() -> tuple[int, int]:
     """How many passages have a vector from the configured model, and how many there are."""
     return Vector.objects.filter(vector_set__model=embedding.model_name()).count(), Passage.objects.count()
-
-
-@contextlib.contextmanager
-def _turn() -> Iterator[bool]:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_try_advisory_lock(%s)", [_LOCK])
-        (mine,) = cursor.fetchone()
-        try:
-            yield mine
-        finally:
-            if mine:
-                cursor.execute("SELECT pg_advisory_unlock(%s)", [_LOCK])
 
 
 def _missing() -> QuerySet[Passage]:

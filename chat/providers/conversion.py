@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import platformdirs
-from filelock import FileLock
 from numpy.typing import NDArray
+
+from chat.providers import shelf
 
 Weights = dict[str, NDArray[np.float32]]
 
@@ -31,16 +31,10 @@ def converted(name: str) -> Path:
     source = Path(name).expanduser()
     key = f"{source.resolve()}@{(source / CHECKPOINT).stat().st_mtime_ns}" if source.is_dir() else name
     digest = hashlib.sha256(f"{LAYOUT}:{key}".encode()).hexdigest()[:12]
-    folder = platformdirs.user_cache_path("askai") / "models" / f"{source.name}-{digest}"
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
-            if not folder.exists():
-                staging = Path(f"{folder}.partial")
-                shutil.rmtree(staging, ignore_errors=True)
-                _convert(source if source.is_dir() else _download(name), staging)
-                staging.rename(folder)
-    return folder
+    return shelf.built(
+        f"models/{source.name}-{digest}",
+        lambda target: _convert(source if source.is_dir() else _download(name), target),
+    )
 
 
 def _download(name: str) -> Path:

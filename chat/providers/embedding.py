@@ -91,7 +91,7 @@ async def embed_question(text: str, embedder: Embedder | None = None) -> Floats:
         if embedder.server:
             vector = await _ask_unless_resting(embedder, prompt)
         else:
-            vector = _unit(await local.model(embedder.name, MAX_JOBS).run(lambda model: model.embed(prompt)))
+            vector = unit(await local.model(embedder.name, MAX_JOBS).run(lambda model: model.embed(prompt)))
         _remembered[key] = vector
         if len(_remembered) > REMEMBERED:
             del _remembered[next(iter(_remembered))]
@@ -113,7 +113,7 @@ def passage_embedder() -> Iterator[Callable[[Sequence[str]], Floats]]:
     lanes = min(os.cpu_count() or 1, 4)
     with ThreadPoolExecutor(lanes, "askai-embed", initializer=os.nice, initargs=(10,)) as threads:
         model = threads.submit(local.load, embedder.name, lanes=lanes).result()
-        yield lambda texts: _unit(list(threads.map(model.embed, prompts(texts))))
+        yield lambda texts: unit(list(threads.map(model.embed, prompts(texts))))
 
 
 async def _ask_unless_resting(embedder: Embedder, text: str) -> Floats:
@@ -148,15 +148,15 @@ async def _ask(embedder: Embedder, texts: list[str], seconds: float) -> Floats:
     # Some servers ignore the format that was asked for.
     sent = [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
     try:
-        return _unit([np.frombuffer(base64.b64decode(v), "<f4") if isinstance(v, str) else v for v in sent])
+        return unit([np.frombuffer(base64.b64decode(v), "<f4") if isinstance(v, str) else v for v in sent])
     except ValueError as error:
         raise ProviderError(f"unreadable vectors: {error}") from None
 
 
-def _unit(values: ArrayLike) -> Floats:
+def unit(values: ArrayLike) -> Floats:
     vectors = np.asarray(values, dtype=np.float32)
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     if not (np.isfinite(lengths) & (lengths > 0)).all():
         raise ProviderError("a vector is empty or not finite")
-    unit: Floats = vectors / lengths
-    return unit
+    scaled: Floats = vectors / lengths
+    return scaled
