@@ -2,7 +2,7 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -65,8 +65,8 @@ def _erase(thread: Thread) -> Erasure:
     for rows in (threads, *_made_from(ChatLog.objects.filter(Q(pk__in=hits) | Q(pk__in=readers)))):
         doomed.collect(rows)
     quotations = [*questions, *map(normal_form, questions), *(each.name for each in locked)]
-    doomed.collect(_admin_notes(doomed.model_objs, quotations))
-    deleted = Counter({str(m._meta.verbose_name_plural): len(rows) for m, rows in doomed.model_objs.items()})
+    doomed.collect(_admin_notes(doomed.data, quotations))
+    deleted = Counter({str(m._meta.verbose_name_plural): len(rows) for m, rows in doomed.data.items()})
     totals.keep_counting(turns)
     doomed.delete()
     sessions = [key.hex for key in sorted(each.pk for each in locked)]
@@ -102,7 +102,9 @@ def _made_from(turns: QuerySet[ChatLog]) -> Iterator[QuerySet[Any]]:
             yield model.objects.filter(**{f"{relation.field.name}__in": turns})
 
 
-def _admin_notes(rows: dict[type[Model], Collection[Model]], quotations: Iterable[str]) -> QuerySet[LogEntry]:
+def _admin_notes(
+    rows: Mapping[type[Model], Collection[Model]], quotations: Iterable[str]
+) -> QuerySet[LogEntry]:
     """Notes on these rows, and on rows that are gone already but had the same text."""
     about = Q(pk__in=retention.admin_notes().filter(object_repr__in=[text[:200] for text in quotations]))
     for model, some in rows.items():

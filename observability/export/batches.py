@@ -43,7 +43,7 @@ def send_traces(batch: Sequence[Export]) -> None:
 
 
 def send_scores(batch: Sequence[Export]) -> None:
-    by_id = {score["id"]: score for export in batch for score in scores.scores_of(export)}
+    by_id = {score.id: score for export in batch for score in scores.scores_of(export)}
     if by_id:
         client.connect().send_scores(list(by_id.values()))
     _rows(batch).delete()

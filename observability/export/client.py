@@ -56,7 +56,7 @@ def _sorted_errors(*, writing: bool) -> Iterator[None]:
 
 
 class Langfuse:
-    """Every method raises `LangfuseError`. Bodies go as dicts: the SDK's models cost many times the CPU."""
+    """Every method raises `LangfuseError`."""
 
     def __init__(self, url: str, public_key: str, secret_key: str) -> None:
         # An idle connection that the server closes as it is reused would put a batch in doubt.

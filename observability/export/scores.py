@@ -1,12 +1,25 @@
 """A turn's scores. Each has a fixed id and timestamp, which makes sending it again an update."""
 
-from typing import Any
+from dataclasses import dataclass
 
 from chat.models import ChatLog
 from observability.models import Export, Feedback
 
-Score = dict[str, Any]
 CRITIQUE = ("confidence", "answer_relevance", "intent_alignment", "drift_detected")
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """With the API's field names. The SDK encodes a dataclass far faster than a dict or its own model."""
+
+    id: str
+    traceId: str  # noqa: N815
+    name: str
+    value: float
+    dataType: str  # noqa: N815
+    comment: str | None
+    environment: str
+    timestamp: str
 
 
 def was_judged(turn: ChatLog) -> bool:
@@ -21,16 +34,11 @@ def scores_of(export: Export) -> list[Score]:
     if not hasattr(turn, "feedback"):  # Staff have deleted it.
         return []
     helpful = turn.feedback.rating == Feedback.Rating.UP
-    return [_score(turn, "user_feedback", helpful) | {"comment": turn.feedback.note}]
+    return [_score(turn, "user_feedback", helpful, turn.feedback.note)]
 
 
-def _score(turn: ChatLog, name: str, value: float | bool) -> Score:
-    return {
-        "id": f"{turn.trace_id}-{name}",
-        "traceId": turn.trace_id,
-        "name": name,
-        "value": float(value),
-        "dataType": "BOOLEAN" if isinstance(value, bool) else "NUMERIC",
-        "environment": turn.scope,
-        "timestamp": turn.created_at.isoformat(),
-    }
+def _score(turn: ChatLog, name: str, value: float | bool, comment: str | None = None) -> Score:
+    kind, when = "BOOLEAN" if isinstance(value, bool) else "NUMERIC", turn.created_at.isoformat()
+    return Score(
+        f"{turn.trace_id}-{name}", turn.trace_id, name, float(value), kind, comment, turn.scope, when
+    )

@@ -46,12 +46,12 @@ class Trace:
     def _root(self) -> Span:
         turn = self._turn
         failed = turn.status in (ChatLog.Status.FAILED, ChatLog.Status.INTERRUPTED)
-        fields = {"input": turn.question, "output": turn.answer, "metadata": self._about_the_turn()}
+        fields: dict[str, object] = {"input": turn.question, "output": turn.answer, "metadata": self._about()}
         if turn.status != ChatLog.Status.COMPLETED:
             fields |= _trouble(turn.error or turn.status, fatal=failed)
         return self._span("turn", TRACE_NAME, 0, turn.duration_ms or 0, fields)
 
-    def _about_the_turn(self) -> dict[str, object]:
+    def _about(self) -> dict[str, object]:
         turn, name = self._turn, self._turn.thread.name
         about = {field: getattr(turn, field) for field in _FROM_THE_LOG} | {
             "thread_id": turn.thread_id.hex if is_uuid(name) else name,  # In UUID form it is a secret.

@@ -1,18 +1,22 @@
 import asyncio
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
+from django.utils import timezone
 
 from chat.models import CacheEntry, ChatLog, Thread
 from chat.runtime import loop
-from observability import investigations
+from observability import investigations, retention
 from observability.erasure import ERASED
 from observability.expectations import Expectation
 from observability.models import Export
+from shadow.models import SavedDataset
+from shadow.tasks import run_shadows
 from tests.support.chat import eventually
 from tests.support.tables import tables_holding
 
@@ -33,9 +37,15 @@ def erase(*arguments):
     return out.getvalue()
 
 
+def save_case(turn):
+    dataset = SavedDataset.objects.create(name="cases")
+    return dataset.cases.create(question=turn.question, turn=turn, thread=turn.thread)
+
+
 def test_no_table_keeps_a_word_of_an_erased_thread(visitor, staff, models, configure, admin_client):
-    configure(checkpoint_threshold_ratio=0)
+    configure(checkpoint_threshold_ratio=0, shadow_mode_enabled=True)
     bystander, secret = visitor.ask("How do I install Docker?"), str(uuid.uuid4())
+    run_shadows()
     models.script(writer=[ANSWER])
     first = visitor.ask(PRIVATE, secret)
     visitor.ask("Does an ETF pay dividends?", secret)
@@ -43,12 +53,15 @@ def test_no_table_keeps_a_word_of_an_erased_thread(visitor, staff, models, confi
     visitor.http.post("/api/feedback", json={"trace_id": first.trace_id, "rating": "down", "note": "Zebulon"})
     investigations.queue(first.log, Expectation(text="Zebulon"))
     investigations.run_pending()
+    models.script(writer=[ANSWER])
+    run_shadows()
+    save_case(first.log)
     evict = reverse("admin:chat_cacheentry_delete", args=[first.log.cache_entries.get().pk])
     admin_client.post(evict, {"post": "yes"})
     models.script(writer=[ANSWER])
     visitor.ask(PRIVATE, secret)
     copies = {"chat_logs", "recordings", "checkpoints", "threads", "feedback", "investigations"}
-    assert tables_holding("Zebulon") >= copies | {"django_admin_log"}
+    assert tables_holding("Zebulon") >= copies | {"django_admin_log", "shadow_runs", "dataset_cases"}
 
     erase(secret)
 
@@ -76,6 +89,17 @@ def test_an_answer_served_to_others_goes_and_their_own_words_stay(new_visitor, s
     assert unrelated.log.recording
     assert not other.ask(COMMON).cached
     assert other.ask("What is sourdough?", "theirs").outcome == "answered"
+
+
+def test_a_dataset_case_outlives_its_pruned_log_and_can_still_be_erased(visitor):
+    save_case(visitor.ask(PRIVATE, "mine").log)
+    for model in (ChatLog, Thread):
+        model.objects.update(created_at=timezone.now() - timedelta(days=400))
+    retention.prune()
+    assert tables_holding("Zebulon") == {"dataset_cases"}
+
+    erase("mine")
+    assert tables_holding("Zebulon") == set()
 
 
 def test_it_lists_what_remains_elsewhere(visitor):
