@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 GROUPS = {
     "Conversations": ("ChatLog", "Thread", "Checkpoint", "CacheEntry"),
     "Quality": ("Feedback", "ContentGap", "ShadowRun", "SavedDataset", "SavedCase"),
-    "Content": ("Source", "Page", "Playground"),
-    "Setup": ("RagSettings", "ProviderKey", "User", "Group"),
+    "Content": ("Source", "Page", "Omission", "Playground"),
+    "Setup": ("RagSettings", "ProviderKey", "Export", "User", "Group"),
 }
 
 

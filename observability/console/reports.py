@@ -1,5 +1,6 @@
 """Asking for a replay or a diagnosis from the run page, and reading the reports there."""
 
+from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
@@ -28,14 +29,12 @@ class RequestForm(forms.Form):
         from observability import investigations
         from observability.replay.turns import Changes
 
-        action = self.cleaned_data["action"]
-        if action == "diagnose":
-            return investigations.queue(
-                turn, Expectation(self.cleaned_data["page"], self.cleaned_data["text"])
-            )
-        return investigations.queue(
-            turn, Changes(live=action == "live", without_history=action == "no-history")
-        )
+        action, page, text = (self.cleaned_data[name] for name in ("action", "page", "text"))
+        changes = Changes(live=action == "live", without_history=action == "no-history")
+        options = Expectation(page, text) if action == "diagnose" else changes
+        # A second click would pay for the same model calls again.
+        same = turn.investigations.filter(status=Investigation.Status.PENDING, options=asdict(options))
+        return same.first() or investigations.queue(turn, options)
 
 
 def latest(turn: ChatLog) -> dict[str, list[dict[str, Any]]]:

@@ -29,7 +29,7 @@ class Period:
 
 PERIODS = {
     "day": Period("24 hours", timedelta(hours=1), 24, "H:i"),
-    "week": Period("7 days", timedelta(hours=6), 28, "D H:i"),
+    "week": Period("7 days", timedelta(hours=6), 28, "j M, H:i"),
     "month": Period("30 days", timedelta(days=1), 30, "j M"),
     "quarter": Period("90 days", timedelta(days=1), 90, "j M"),
 }

@@ -1,0 +1,58 @@
+import uuid
+
+import pytest
+
+from chat.models import Thread
+from observability import lookup
+from tests.observability.console.pages import Page, url_of
+from tests.support.logs import logged
+from tests.support.staff import staff_client
+
+
+def found(client, text):
+    return Page(client, "/admin/find/", q=text).all("#result_list .question")
+
+
+def test_an_id_in_the_search_box_goes_straight_to_its_page(admin_client):
+    turn = logged("Why?")
+    wanted = {f" {turn.trace_id} ": turn, str(turn.pk).upper(): turn}
+    wanted |= dict.fromkeys((turn.thread.name, turn.thread_id.hex), turn.thread)
+
+    for text, row in wanted.items():
+        assert admin_client.get("/admin/find/", {"q": text}).url == url_of(row)
+
+
+def test_words_the_start_of_a_trace_id_or_a_shared_thread_id_list_the_runs(admin_client):
+    fees, courses = logged("What are an ETF's fees, in %?"), logged("有哪些課程文章")
+
+    assert found(admin_client, "FEES etf's") == found(admin_client, "%") == [fees.question]
+    assert found(admin_client, "課程") == found(admin_client, courses.trace_id[:8]) == [courses.question]
+    assert found(admin_client, "thread") == [courses.question, fees.question]
+    assert found(admin_client, "fees " * 500 + "x") == [fees.question]
+    assert found(admin_client, "_") == []
+
+
+@pytest.mark.parametrize("name", ["chatlog", "thread", "checkpoint"])
+def test_a_list_survives_what_it_cannot_search_for(name, admin_client):
+    for query in ({"q": "a\0b"}, {"q": "'\"\\"}, {"cache_entry": "nonsense"}, {"p": "99"}):
+        assert admin_client.get(f"/admin/chat/{name}/", query, follow=True).status_code == 200
+
+
+def test_searching_needs_the_permission_for_chat_logs(db):
+    assert staff_client().get("/admin/find/", {"q": logged("Why?").trace_id}).status_code == 403
+
+
+def test_a_fork_does_not_make_an_id_ambiguous_but_another_visitor_does(db):
+    original = Thread.objects.create(id=uuid.uuid4(), name="chat")
+    fork = Thread.objects.create(id=uuid.uuid4(), name="chat", by_staff=True, forked_from=original)
+    assert (lookup.find_thread("chat"), lookup.find_thread(fork.pk.hex)) == (original, fork)
+
+    other = Thread.objects.create(id=uuid.uuid4(), name="chat")
+    with pytest.raises(lookup.NotFoundError, match=f"(?s)Several.*{other.pk.hex}.*{original.pk.hex}"):
+        lookup.find_thread("chat")
+
+
+@pytest.mark.parametrize("name", ["unknown", "", "a\0b", "\udcff"])
+def test_an_unknown_thread_is_said_to_be(name, db):
+    with pytest.raises(lookup.NotFoundError, match="No thread"):
+        lookup.find_thread(name)

@@ -1,0 +1,92 @@
+import uuid
+from datetime import timedelta
+
+import pytest
+from django.contrib import admin
+from django.utils import timezone
+
+from chat.runtime import loop
+from chat.turn import limits
+from observability.console import plots
+from tests.observability.console.pages import Page
+from tests.support.logs import logged
+from tests.support.staff import staff_client
+
+
+@pytest.fixture
+def traffic(transactional_db):
+    for ms in (100, 200, 3000):
+        logged("Ran", duration_ms=ms, input_tokens=1000, output_tokens=100)
+    logged("Hit", duration_ms=1, cache_entry_id=uuid.uuid4(), cached_from_id=uuid.uuid4())
+    logged("Broke", status="failed", outcome="", duration_ms=9000, provider_failures=2)
+    logged("Old", outcome="declined", duration_ms=5, created_at=timezone.now() - timedelta(days=10))
+    logged("Trial", scope="eval", duration_ms=50_000, input_tokens=7)
+
+
+def test_figures_are_of_production_traffic_unless_another_is_chosen(traffic, admin_client):
+    def tiles(**query):
+        return Page(admin_client, "/admin/", **query).all(".tiles b")
+
+    assert tiles() == tiles(scope="nonsense", period="\0") == ["5", "200 ms", "20%", "3,300", "2"]
+    assert tiles(period="month")[0] == "6"
+    assert tiles(scope="eval") == ["1", "50 s", "0%", "7", "0"]
+    assert tiles(scope="admin") == ["0", "–", "–", "0", "0"]
+
+
+def test_each_figure_leads_to_the_runs_behind_it(traffic, admin_client):
+    page = Page(admin_client, "/admin/", period="month")
+
+    def runs(links):
+        return [Page(admin_client, link).all("#result_list .question") for link in links]
+
+    assert page.all(".legend a") == ["answered 4", "declined 1", "failed 1"]
+    assert runs(page.links(".legend")) == [["Hit", "Ran", "Ran", "Ran"], ["Old"], ["Broke"]]
+    assert runs(page.links(".plot")[:1]) == [["Old"]]
+    assert runs(page.links(".tiles")[2::2]) == [["Hit"], ["Broke"]]
+
+
+def test_notices_appear_only_while_they_are_true(
+    site, new_visitor, configure, with_model, admin_client, settings
+):
+    assert Page(admin_client, "/admin/").all(".notice strong") == []
+
+    new_visitor(**{"X-Forwarded-For": "192.0.2.1"}).ask("What is an ETF?")
+    loop.wait(limits.spend(10))
+    settings.ASKAI_MODEL = ""
+    configure(daily_token_budget=10)
+
+    assert Page(admin_client, "/admin/").all(".notice strong") == [
+        "Today’s token budget is spent.",
+        "Visitors’ addresses are unreliable.",
+        "No model is set.",
+    ]
+
+
+def test_the_backlog_counts_passages_that_await_a_vector(site, admin_client, settings):
+    assert "Passages without a vector 0" in Page(admin_client, "/admin/").all(".lower tr")
+
+    settings.ASKAI_EMBEDDING_MODEL = "another"
+
+    assert "Passages without a vector 8" in Page(admin_client, "/admin/").all(".lower tr")
+
+
+def test_staff_see_only_the_pages_and_figures_that_they_may(traffic):
+    page = Page(staff_client("view_page"), "/admin/")
+
+    assert page.all("#sections a") == ["Overview", "Pages"]
+    assert not page.all(".tiles, .question, #find")
+
+
+def test_the_menu_leads_to_every_page_and_none_loads_anything_from_elsewhere(traffic, admin_client):
+    links = Page(admin_client, "/admin/").links("#sections")
+
+    assert len(links) > len(admin.site._registry)
+    for link in links:
+        page = Page(admin_client, link)
+        assert page.html.css_first("#sections [aria-current]").attributes["href"] == link
+        assert not page.all("[src]:not([src^='/']), link:not([href^='/'])")
+
+
+@pytest.mark.parametrize(("value", "top"), [(0, "2"), (1, "2"), (3, "4"), (9, "10"), (2600, "3000")])
+def test_an_axis_ends_on_a_round_number(value, top):
+    assert plots.bars("Turns", ["all"], {plots.Slot("now", ""): [value]}, "{:g}".format).ticks[0] == top
