@@ -92,6 +92,14 @@ class ChatLog(models.Model):
                 condition=models.Q(scope="production") & (models.Q(outcome="declined") | ~models.Q(gaps=[])),
                 name="chat_logs_misses",
             ),
+            models.Index(  # Spares the overview the table, which is ten times the size.
+                fields=["scope", "created_at"],
+                include=[
+                    *("status", "outcome", "cache_entry", "duration_ms", "address_unreliable"),
+                    *("input_tokens", "output_tokens", "provider_failures"),
+                ],
+                name="chat_logs_traffic",
+            ),
             GinIndex(OpClass(Upper("question"), name="gin_trgm_ops"), name="chat_logs_question"),
         ]
 

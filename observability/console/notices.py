@@ -11,6 +11,8 @@ from chat.models import ChatLog, Page
 from chat.runtime import loop
 from chat.turn import configuration, limits
 
+RECENT = timedelta(days=1)
+
 
 class Notice(NamedTuple):
     level: Literal["info", "warning"]
@@ -28,9 +30,8 @@ def current() -> Iterator[Notice]:
             "Today’s token budget is spent.",
             f"Answers are quotes until midnight UTC. Raise `daily_token_budget` in the {settings}.",
         )
-    if ChatLog.objects.filter(
-        address_unreliable=True, created_at__gte=timezone.now() - timedelta(days=1)
-    ).exists():
+    recent = ChatLog.objects.filter(scope=ChatLog.Scope.PRODUCTION, created_at__gte=timezone.now() - RECENT)
+    if recent.filter(address_unreliable=True).exists():
         turns = reverse("admin:chat_chatlog_changelist", query={"address_unreliable": 1})
         yield Notice(
             "warning",
