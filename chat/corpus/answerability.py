@@ -1,64 +1,78 @@
 """Whether the site answers a question at all, as log odds from what the rankers made of the best passages.
 
-The weights are logistic fits to questions asked with and without their page, rounded: see docs/search.md.
+The weights are rounded logistic fits to questions asked with and without their page: see docs/search.md.
 """
 
+import enum
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from chat.corpus.fields import Space
 from chat.corpus.language import ENGLISH, detect
-from chat.corpus.retrieval import Candidate
+from chat.corpus.retrieval import Candidate, Pool
 from chat.providers.embedding import DEFAULT_MODEL
 
 CONSIDERED = 3
-USUAL_COSINE, NEUTRAL_LOGIT = 0.7, -2.5
+USUAL_COSINE, NEUTRAL_LOGIT, LOGIT_WEIGHT = 0.7, -2.5, 0.5
 
 
-@dataclass(frozen=True, slots=True)
-class _Scale:
-    """Odds are even at `enough` keyword coverage and the usual cosine."""
-
-    enough: float
-    enough_alone: float
-    """The same where there is no cosine to trust."""
-    cosine: float
-    rerank: float
-    keyword: float = 7.0
+class Wanted(enum.Enum):
+    ADVICE = enum.auto()
+    """The visitor describes a situation in their own words, and any page on its subject helps."""
+    ENGLISH_FACT = enum.auto()
+    """The visitor names things, and a page that is only on a similar subject is a wrong answer."""
+    CHINESE_FACT = enum.auto()
+    TRANSLATED_FACT = enum.auto()
 
 
-# Someone who wants advice describes a situation in their own words, and any page on the subject helps.
-ADVICE = _Scale(enough=0.0, enough_alone=0.3, cosine=55, rerank=0.3)
-# Someone who wants a fact names things, and a page that is only on a similar subject is a wrong answer.
-FACT = _Scale(enough=0.5, enough_alone=0.42, cosine=38, rerank=0.5)
-TRANSLATED_FACT = _Scale(enough=0.3, enough_alone=0.35, cosine=38, rerank=0.5)
-CHINESE_FACT = _Scale(enough=0.55, enough_alone=0.38, cosine=14, rerank=0.35)
+class _Weights(NamedTuple):
+    base: float
+    keyword: float
+    absent: float
+    cosine: float = 0
+
+
+_WITH_COSINE = {
+    Wanted.ADVICE: _Weights(1.8, 3, -8, 30),
+    Wanted.ENGLISH_FACT: _Weights(-2.0, 6.5, -5, 31),
+    Wanted.CHINESE_FACT: _Weights(-7.6, 16.5, 0, 7),
+    Wanted.TRANSLATED_FACT: _Weights(-1.4, 6, 0, 38),
+}
+_KEYWORDS_ALONE = {
+    Wanted.ADVICE: _Weights(-1.0, 6, -7),
+    Wanted.ENGLISH_FACT: _Weights(-4.7, 12.5, -4.5),
+    Wanted.CHINESE_FACT: _Weights(-8.5, 19, 0),
+    Wanted.TRANSLATED_FACT: _Weights(-3.3, 9, 0),
+}
 
 _SEEKS_ADVICE = re.compile(
-    r"\b(?:i|my|me|we|our|you|your|how to)\b|^(?:can|does|is|should)\b"
-    r"|(?:怎[麼么樣样]|如何)(?![的?？]|$)|我(?![國国])|[嗎吗]|能不能|可不可以|要不要|有[沒没]有|[應应][該该]",
+    r"\b(?:i|my|me|we|our|you|your|(?:how|way) to|difference)\b|^(?:can|does|is|should)\b"
+    r"|(?:怎[麼么樣样]|如何)(?![的?？]|$)|我(?![國国])|[嗎吗]|能不能|可不可以|要不要|有[沒没]有|[應应][該该]"
+    r"|[該该][用選选]|做法|差[在別别]|好[處处]|[適适]合|合[適适]|建[議议]|推[薦荐]|[為为]什[麼么]要",
     re.IGNORECASE,
 )
 
 
-def odds(ranked: Sequence[Candidate], question: str, model: str) -> float:
-    best = ranked[:CONSIDERED]
-    scale = _scale(question, best[0].page.language)
-    keyword = max(c.keyword for c in best)
+def odds(ranked: Sequence[Candidate], question: str, pool: Pool) -> float:
+    best, space = ranked[:CONSIDERED], Space.of(ranked[0].page.language)
     cosines = [c.vector for c in best if c.vector is not None]
-    if model == DEFAULT_MODEL and len(cosines) == len(best):
-        total = scale.keyword * (keyword - scale.enough) + scale.cosine * (max(cosines) - USUAL_COSINE)
-    else:
-        total = scale.keyword * (keyword - scale.enough_alone)
-    logits = [c.rerank for c in ranked if c.rerank is not None]
-    return total + scale.rerank * (max(logits, default=NEUTRAL_LOGIT) - NEUTRAL_LOGIT)
+    trusted = pool.model == DEFAULT_MODEL and len(cosines) == len(best)
+    weights = (_WITH_COSINE if trusted else _KEYWORDS_ALONE)[wanted(question, space)]
+    logit = max((c.rerank for c in ranked if c.rerank is not None), default=NEUTRAL_LOGIT)
+    return (
+        weights.base
+        + weights.keyword * max(c.keyword for c in best)
+        + weights.absent * pool.absent.get(space, 0)
+        + weights.cosine * (max(cosines, default=0) - USUAL_COSINE)
+        + LOGIT_WEIGHT * (logit - NEUTRAL_LOGIT)
+    )
 
 
-def _scale(question: str, page_language: str) -> _Scale:
+def wanted(question: str, found_in: Space) -> Wanted:
     if _SEEKS_ADVICE.search(question):
-        return ADVICE
+        return Wanted.ADVICE
     asked_in = detect(question)
-    if Space.of(asked_in) is not Space.of(page_language):
-        return TRANSLATED_FACT
-    return FACT if asked_in == ENGLISH else CHINESE_FACT
+    if Space.of(asked_in) is not found_in:
+        return Wanted.TRANSLATED_FACT
+    return Wanted.ENGLISH_FACT if asked_in == ENGLISH else Wanted.CHINESE_FACT

@@ -73,7 +73,7 @@ async def _matches(topic: str) -> dict[int, float]:
 
 
 def _words(found: list[Concept]) -> list[Concept]:
-    whole = [concept for concept in found if concept.weight > LONE_CHARACTER]
+    whole = [concept for concept in found if concept.is_word]
     return whole or [concept for concept in found if concept.weight == LONE_CHARACTER]
 
 

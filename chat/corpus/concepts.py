@@ -22,6 +22,10 @@ class Concept:
     """A text has the concept if it holds every term of any one of these."""
     weight: float = 1.0
 
+    @property
+    def is_word(self) -> bool:
+        return self.weight > LONE_CHARACTER
+
     def is_in(self, terms: set[str]) -> bool:
         return any(map(terms.issuperset, self.spellings))
 

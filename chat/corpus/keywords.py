@@ -53,10 +53,12 @@ class Terms:
             row[places] = values
         return functools.reduce(np.minimum, weights)
 
+    def _held(self, concept: Concept) -> list[Spelling]:
+        return [spelt for spelt in concept.spellings if all(len(self._found[term][0]) for term in spelt)]
+
     def weights(self, concept: Concept) -> Floats:
         """For each of `passages`, the weight of the concept's best spelling there."""
-        held = [s for s in concept.spellings if all(len(self._found[term][0]) for term in s)]
-        return functools.reduce(np.maximum, map(self._spelt, held or concept.spellings[:1]))
+        return functools.reduce(np.maximum, map(self._spelt, self._held(concept) or concept.spellings[:1]))
 
     def coverage(self, concepts: Sequence[Concept]) -> Floats:
         """BM25, as a share of what a passage would get that had every concept once."""
@@ -67,6 +69,11 @@ class Terms:
             total += worth * weights
             whole += worth
         return total / (whole or 1)
+
+    def absent(self, concepts: Sequence[Concept]) -> float:
+        """The share of the question's words that no passage has."""
+        words = [concept for concept in concepts if concept.is_word] or concepts
+        return sum(not self._held(concept) for concept in words) / len(words) if words else 1.0
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,14 +2,15 @@
 
 import asyncio
 import functools
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
 
 from chat.corpus import keywords
-from chat.corpus.concepts import concepts
+from chat.corpus.concepts import Concept, concepts
 from chat.corpus.fields import Space
-from chat.corpus.keywords import Floats, Lookup, StoredSet
+from chat.corpus.keywords import Floats, Lookup, StoredSet, Terms
 from chat.corpus.queries import Hit, PageRef, SearchRequest
 from chat.providers import embedding
 from chat.providers.errors import ProviderError
@@ -52,6 +53,8 @@ class Pool:
     candidates: list[Candidate]
     model: str
     """Whose cosines they have."""
+    absent: dict[Space, float]
+    """The share of the question's words that the pages of each language never use."""
     failures: tuple[str, ...]
 
 
@@ -60,44 +63,39 @@ _spaces = {Space.ENGLISH}
 
 
 async def retrieve(request: SearchRequest) -> Pool:
-    texts = [text for text in (request.question, *request.rewordings, request.hypothetical) if text]
-    lookup, covered = await _by_keyword(texts)
+    texts = [request.question, *filter(None, (*request.rewordings, request.hypothetical))]
+    lookup, spelt = await _look_up(texts)
     stored, embedder = _serving(lookup.vector_sets)
     vector, failures = None, []
     try:
         vector = await _blend(texts, embedder, stored)
     except ProviderError as error:
         failures.append(f"embedding: {error}")
-    best = [int(passage) for passages, scores in covered.values() for passage in passages[_top(scores)]]
+    covered = [
+        (lookup.terms[space].passages, _coverage(lookup.terms[space], spelt[space])) for space in spelt
+    ]
+    best = [passage for passages, scores in covered for passage in passages[_top(scores)].tolist()]
     found = await _fetch(best, stored, vector)
-    ids = np.fromiter(found, np.intp, len(found))
-    for passages, scores in covered.values():
-        if len(passages):
-            places = passages.searchsorted(ids).clip(max=len(passages) - 1)
-            held = np.where(passages[places] == ids, scores[places], 0).tolist()
-            for candidate, score in zip(found.values(), held, strict=True):
-                candidate.keyword += score
-    return Pool(list(found.values()), embedder.name, tuple(failures))
+    for passages, scores in covered:
+        places = np.flatnonzero(np.isin(passages, list(found), kind="table"))
+        for passage, score in zip(passages[places].tolist(), scores[places].tolist(), strict=True):
+            found[passage].keyword = score
+    absent = {space: min(map(lookup.terms[space].absent, spelt[space])) for space in spelt}
+    return Pool(list(found.values()), embedder.name, absent, tuple(failures))
 
 
-async def _by_keyword(texts: list[str]) -> tuple[Lookup, dict[Space, tuple[np.ndarray, Floats]]]:
-    spelt = {
-        space: [await concepts(text, chinese=space is Space.CHINESE) for text in texts]
-        for space in sorted(_spaces)
-    }
-    lookup = await keywords.look_up(
-        {space: [c for each in lists for c in each] for space, lists in spelt.items()}
-    )
+async def _look_up(texts: list[str]) -> tuple[Lookup, dict[Space, list[list[Concept]]]]:
+    """Each text's concepts in each of the site's languages, and their postings."""
+    spelt = {s: [await concepts(text, chinese=s is Space.CHINESE) for text in texts] for s in sorted(_spaces)}
+    lookup = await keywords.look_up({space: itertools.chain(*lists) for space, lists in spelt.items()})
     _spaces.clear()
     _spaces.update(lookup.sizes)
-    if lookup.sizes.keys() - spelt.keys():
-        return await _by_keyword(texts)
-    covered = {}
-    for space, (asked, *expansions) in spelt.items():
-        terms = lookup.terms[space]
-        others = (EXPANSION_WEIGHT * terms.coverage(expansion) for expansion in expansions)
-        covered[space] = terms.passages, functools.reduce(np.maximum, others, terms.coverage(asked))
-    return lookup, covered
+    return await _look_up(texts) if lookup.sizes.keys() - spelt.keys() else (lookup, spelt)
+
+
+def _coverage(terms: Terms, spelt: list[list[Concept]]) -> Floats:
+    asked, *expansions = map(terms.coverage, spelt)
+    return functools.reduce(np.maximum, (EXPANSION_WEIGHT * scores for scores in expansions), asked)
 
 
 def _top(scores: Floats) -> np.ndarray:

@@ -34,11 +34,11 @@ async def search(request: SearchRequest) -> SearchResult:
         return SearchResult((), 0, failures=failures)
     if request.rerank:
         try:
-            in_doubt = abs(answerability.odds(ranked, request.question, pool.model)) < DOUBT
+            in_doubt = abs(answerability.odds(ranked, request.question, pool)) < DOUBT
             ranked = await _reranked(ranked, request.question, in_doubt=in_doubt)
         except ProviderError as error:
             failures += (f"reranker: {error}",)
-    if answerability.odds(ranked, request.question, pool.model) < 0:
+    if answerability.odds(ranked, request.question, pool) < 0:
         return SearchResult(tuple(c.hit() for c in ranked[:MAX_CANDIDATES]), 0, failures=failures)
     evidence = _within_budget(
         [c for c in ranked if c.score >= EVIDENCE_SHARE * ranked[0].score] or ranked[:1]
