@@ -8,6 +8,9 @@ from pathlib import Path
 import httpx
 
 from benchmarks import harness
+from tests.support.installation import Installation
+
+LOADS = 20
 
 # A fifth are declined, a tenth have a coverage gap, and one in twenty is rated.
 # A number on each question makes nearly every wording distinct, which is the slowest case.
@@ -28,6 +31,21 @@ SELECT id, 'down', question, created_at, false FROM chat_logs WHERE random() < 0
 """
 
 
+def cpu_seconds(askai: Installation) -> float:
+    """Of the web process and Postgres, with its finished parallel workers."""
+    return sum(sum(p.cpu_times()[:4]) for name in ("askai web", "postgres") for p in askai.processes(name))
+
+
+def time_page(askai: Installation, http: httpx.Client, url: str) -> str:
+    def load() -> float:
+        return http.get(url).raise_for_status().elapsed.total_seconds() * 1000
+
+    first, before = load(), cpu_seconds(askai)
+    median = statistics.median(load() for _ in range(LOADS))
+    cpu = (cpu_seconds(askai) - before) * 1000 / LOADS
+    return f"first {first:.0f} ms; then median {median:.0f} ms, CPU {cpu:.0f} ms a load"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pages", help="a folder to index")
@@ -45,9 +63,7 @@ def main() -> None:
         askai.sql("VACUUM ANALYZE")
         with httpx.Client(headers={"Cookie": askai.run("admin_cookie").stdout.strip()}, timeout=60) as http:
             for page in ("feedback", "contentgap"):
-                url = f"{askai.url}/admin/observability/{page}/"
-                first, *rest = (http.get(url).raise_for_status().elapsed.total_seconds() for _ in range(21))
-                print(f"{page}: first {first * 1000:.0f} ms, median {statistics.median(rest) * 1000:.0f} ms")
+                print(page, time_page(askai, http, f"{askai.url}/admin/observability/{page}/"))
 
 
 if __name__ == "__main__":

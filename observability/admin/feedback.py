@@ -7,7 +7,7 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.admin.views.main import ChangeList
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html, strip_tags
 from django.utils.text import Truncator
@@ -67,9 +67,6 @@ class FeedbackAdmin(admin.ModelAdmin[Feedback]):
 
     def get_readonly_fields(self, request: HttpRequest, obj: Feedback | None = None) -> list[Any]:
         return [name for name in self.get_list_display(request) if name != "handled"]
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": "Feedback inbox"})
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -46,7 +46,7 @@ class ContentGapAdmin(admin.ModelAdmin[ContentGap]):
             "days": days,
             "topics": found[:TOPICS_SHOWN],
             "topic_count": len(found),
-            "capped_at": len(asked) if len(asked) == wordings.MAX_WORDINGS else None,
+            "counted": wordings.count_turns(asked) if wordings.reach_a_limit(asked) else None,
         }
         template = "admin/observability/content_gaps.html"
         return TemplateResponse(request, template, self.admin_site.each_context(request) | context)

@@ -9,7 +9,7 @@ from chat.corpus.language import count_han
 from chat.corpus.terms import pairs, terms
 from chat.models import Passage
 from observability.gaps.subjects import subject_words
-from observability.gaps.wordings import Wording
+from observability.gaps.wordings import Wording, count_turns
 
 # The site's own vocabulary, such as its product's name, turns up in questions on every topic.
 SAMPLED_PASSAGES, FAMILIAR_PASSAGES = 200, 4
@@ -46,8 +46,8 @@ def _name(members: Sequence[Words]) -> str:
 
 def _topic(members: Sequence[tuple[Wording, Words]]) -> Topic:
     wordings = [wording for wording, _ in members]
-    asked = len({turn for wording in wordings for turn in wording.turns})
-    return Topic(_name([words for _, words in members]), asked, max(w.last_asked for w in wordings), wordings)
+    name = _name([words for _, words in members])
+    return Topic(name, count_turns(wordings), max(w.last_asked for w in wordings), wordings)
 
 
 def group(wordings: Sequence[Wording]) -> list[Topic]:

@@ -73,3 +73,11 @@ def test_gaps_are_shown_as_text_to_those_who_may_read_chat_logs():
     assert "&lt;img src=question&gt;" in reader.get(GAPS).text
     assert GAPS in reader.get("/admin/").text
     assert staff_client("view_feedback").get(GAPS).status_code == 403
+
+
+def test_the_page_says_when_it_counts_only_the_latest_turns(admin_client, topics, monkeypatch):
+    monkeypatch.setattr("observability.gaps.wordings.MAX_TURNS", 2)
+    decline("Terraform?", "Kubernetes?", "Kubernetes?")
+
+    assert topics() == [("Kubernetes", 2)]
+    assert "counts 2 of the latest turns" in admin_client.get(GAPS).text
