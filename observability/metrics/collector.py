@@ -33,6 +33,10 @@ class SiteCollector(Collector):
 
 def _counters(groups: Groups) -> Iterator[Metric]:
     turns, tokens, failures = Counter[Labels](), Counter[Labels](), Counter[Labels]()
+    # Prometheus sees no increase in a series' first sample, so those to alert on exist from the start.
+    failures["production",] = 0
+    for status in (ChatLog.Status.FAILED, ChatLog.Status.INTERRUPTED):
+        turns["production", status, "none", "false"] = 0
     for kind, sums in groups.items():
         turns[kind.scope, kind.status, kind.outcome or "none", str(kind.cached).lower()] += sums.turns
         tokens[kind.scope, "input"] += sums.tokens_in

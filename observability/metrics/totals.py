@@ -12,6 +12,7 @@ from django.utils import timezone
 from chat.models import ChatLog
 from observability.models import Tally
 
+# The tally stores places in this list. Whoever changes it must empty the tally.
 BOUNDS_MS = (5, 25, 100, 250, 500, 1000, 2500, 5000, 10_000, 20_000, 40_000, 120_000)
 LATE_COMMITS = timedelta(minutes=1)  # A log is dated before it is committed, and by another machine's clock.
 
