@@ -39,7 +39,8 @@ def _count(rows: QuerySet[Any], **filters: object) -> str:
 @admin.register(Source)
 class SourceAdmin(SyncedAdmin[Source]):
     list_display = ["name", "location", "generator", "page_count", "errors", "skipped", "synced_at", "state"]
-    fields = [*list_display, "base_url", "url_pattern", "include", "exclude"]
+    fields = ["name", "location", "generator", "page_count", "synced_at", "state"]
+    fields += ["base_url", "url_pattern", "include", "exclude"]
     ordering = ["name"]
     actions = ["sync_soon"]
 
@@ -113,8 +114,8 @@ class PageAdmin(SyncedAdmin[Page]):
             (page.url, p.anchor, " › ".join(p.headings) or page.title, p.text)
             for p in page.passages.order_by("position")
         )
-        row = '<a href="{}#{}" rel="noreferrer">{}</a><pre style="white-space: pre-wrap; margin-inline: 0">{}</pre>'
-        return format_html_join("", row, rows)
+        text = '<pre style="white-space: pre-wrap; margin: 0.25em 0 1.5em">{}</pre>'
+        return format_html_join("", '<a href="{}#{}" rel="noreferrer">{}</a>' + text, rows)
 
 
 @admin.register(Omission)

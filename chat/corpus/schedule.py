@@ -27,6 +27,8 @@ def sync_due() -> None:
                 sync.resync(source.location)
             except SourceError as error:
                 logger.warning("Cannot sync %s: %s", source.name, error)
+            except Exception:
+                logger.exception("Syncing %s failed", source.name)  # The other sources still get their turn.
 
 
 def _is_due(source: Source, now: datetime) -> bool:

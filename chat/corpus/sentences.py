@@ -5,12 +5,14 @@ import re
 _CLOSERS = "\"'”’」』）)\\]*_"
 _TOKEN = re.compile(
     rf"""
-      (?P<ticks>`++)[^\n]{{1,300}}?(?P=ticks)     # Nothing ends inside code,
-    | [「『“（《][^「『“（《」』”）》\n]{{0,80}}[」』”）》](?<![。！？][」』”）》])  # or a short quotation within a sentence.
+    # Nothing ends inside code, or inside a short quotation within a sentence.
+      (?P<ticks>`++)[^\n]{{1,300}}?(?P=ticks)
+    | [「『“（《][^「『“（《」』”）》\n]{{0,80}}[」』”）》](?<![。！？][」』”）》])
     | (?P<end>
           [。！？]++[{_CLOSERS}]*+\s*+
         | (?<![.!?])[.!?]++[{_CLOSERS}]*+\s++(?![a-z])
-        | \n(?=[ ]{{0,40}}(?:\n|\||[-*+][ ]|\d{{1,3}}[.)][ ]))\n*+   # A paragraph, table row or list item follows.
+        # A paragraph, table row or list item follows.
+        | \n(?=[ ]{{0,40}}(?:\n|\||[-*+][ ]|\d{{1,3}}[.)][ ]))\n*+
       )
     """,
     re.VERBOSE,

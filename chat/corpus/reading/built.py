@@ -44,6 +44,8 @@ class BuiltFolder:
 
     def _stated_url(self) -> str:
         """Where the home page says that it is published."""
-        home = self.folder / "index.html"
-        stated = WebPage(home.read_bytes(), "").canonical() if home.is_file() else ""
+        try:
+            stated = WebPage(files.read(self.folder / "index.html"), "").canonical()
+        except PAGE_FAULTS:  # If there is one, it is reported when its turn comes.
+            return ""
         return stated if urls.is_web(stated) else ""

@@ -9,12 +9,12 @@ from chat.corpus.documents import Chunk
 from chat.corpus.reading.blocks import Block, Code, Heading, Prose
 
 PASSAGE_SIZE = 900
-"""The most prose that a passage holds, in UTF-8 bytes: a Chinese character says about as much as three letters."""
+"""The most prose that a passage holds, in UTF-8 bytes: a Chinese character counts for three letters."""
 _CODE_ALLOWANCE = 2
 """Code is of little use in pieces, so a block may run to this many passages' worth before it is cut."""
 _MAX_HEADING = 200
 
-_TABLE_HEAD = re.compile(r"[^\n]*\|[^\n]*\n[ |:]*-[ |:-]*\n")
+_TABLE_HEAD = re.compile(r"[^\n|]*+\|[^\n]*+\n[ |:]*+-[ |:-]*+\n")
 _LIST_ITEM = re.compile(r"(?:[-*+]|\d+[.)]) ")
 
 

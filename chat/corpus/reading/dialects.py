@@ -66,7 +66,7 @@ _ANY_SITE: list[Rule] = [
     # Attribute lists and icons.
     (r"\n\{:?[ ]?\#[^{}\n]*+\}[ ]*+$", _id_of_line_above),
     (r"(?<=[):])\{[ ]?(?:\.|(?!id=)[\w-]++=)[^{}\n\#]*+\} | \{:[ ]?(?:\.|[\w-]++=)[^{}\n\#]*+\}", _drop),
-    (r":(?:material|octicons|fontawesome)-[\w-]++:", _drop),
+    (r":(?:material|octicons|fontawesome|simple)-[\w-]++:", _drop),
     # CommonMark would take a fence right below a tag for more HTML.
     (r">\n(?=[ ]{0,3}```)", lambda match: ">\n\n"),
 ]
@@ -100,7 +100,9 @@ def to_commonmark(text: str, *, mdx: bool) -> str:
     def rewrite(match: re.Match[str]) -> str:
         return _RULES[int(str(match.lastgroup).removeprefix("rule"))][1](match)
 
-    return _syntax(mdx).sub(rewrite, _INDENTED_BOX.sub(_unbox, text + "\n"))
+    text += "\n"
+    has_boxes = any(mark in text for mark in ("!!! ", "??? ", "???+ ", "=== ", "===+ ", "===! "))
+    return _syntax(mdx).sub(rewrite, _INDENTED_BOX.sub(_unbox, text) if has_boxes else text)
 
 
 @functools.cache

@@ -2,6 +2,7 @@
 
 import enum
 import fnmatch
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -94,5 +95,5 @@ def omitted(location: str, cause: Exception) -> Omitted:
     return Omitted(location, reason, Kind.WITHHELD if isinstance(cause, WithheldError) else Kind.ERROR)
 
 
-PAGE_FAULTS = (PageError, WithheldError, OSError, RecursionError)
+PAGE_FAULTS = (PageError, WithheldError, OSError, RecursionError, ValueError, OverflowError, re.error)
 """What leaves one page out while the rest go on."""

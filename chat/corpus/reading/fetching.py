@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
 import httpx
 from protego import Protego
@@ -34,14 +34,9 @@ class Reply:
             raise PageError(f"unknown encoding {self.charset}") from None
 
 
-def host_of(url: str) -> str:
-    """A site is its host and port, with or without `www` and TLS."""
-    return urlsplit(url).netloc.removeprefix("www.")
-
-
 class Fetcher:
     def __init__(self, start: str) -> None:
-        self.host = host_of(start)
+        self.host = urls.host_of(start)
         self.client = httpx.Client(headers={"User-Agent": AGENT}, timeout=TIMEOUT_SECONDS)
         self.robots, self.delay = Protego.parse(""), 0.0
 
@@ -55,7 +50,7 @@ class Fetcher:
             self.delay = min(self.robots.crawl_delay(AGENT) or 0, MAX_DELAY_SECONDS)
 
     def is_on_site(self, url: str) -> bool:
-        return urls.is_web(url) and host_of(url) == self.host and len(url) <= urls.MAX_URL
+        return urls.is_web(url) and urls.host_of(url) == self.host and len(url) <= urls.MAX_URL
 
     def allows(self, url: str) -> bool:
         return bool(self.robots.can_fetch(url, AGENT))

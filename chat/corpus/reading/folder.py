@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from chat.corpus.documents import Document
 from chat.corpus.reading import files, front_matter, markdown, pages, urls
-from chat.corpus.reading.entries import PAGE_FAULTS, Entry, Found, Options, omitted
+from chat.corpus.reading.entries import PAGE_FAULTS, Entry, Found, Options, PageError, WithheldError, omitted
 from chat.corpus.reading.front_matter import Fields
 from chat.corpus.reading.generators import permalinks
 from chat.corpus.reading.generators.site import File, Route, Site, name_of
@@ -40,7 +40,7 @@ class MarkdownFolder:
         pages.check_public(file.fields)
         date = self.site.date(file)
         pages.check_due(file.fields, date)
-        address = self._address(location, file, self.site.route(file), date)
+        address = self._address(location, file, date)
         fingerprint = pages.fingerprint(content, address, date, self.site.anchors.style)
 
         def read() -> Document:
@@ -49,20 +49,31 @@ class MarkdownFolder:
 
         return Found(location, address.url, fingerprint, read)
 
-    def _address(self, location: str, file: File, route: Route, date: datetime | None) -> pages.Address:
+    def _address(self, location: str, file: File, date: datetime | None) -> pages.Address:
         name = name_of(PurePosixPath(location))
         slug = file.fields.text("slug").strip("/").rpartition("/")[2] or name
+        route = self._route(file)
         if self.options.url_pattern:
             page = self.site.page_path(file.path).relative_to(self.inner)
             values = {"path": str(page), "dir": str(page.parent), "name": name, "slug": slug}
             values |= {"lang": file.fields.text("lang", "language"), "category": file.fields.text("category")}
             url = urls.join(self.base_url, permalinks.expand(self.options.url_pattern, values, date))
-        else:
+        elif route.is_known or (self.prefix and self.options.base_url):
             url = self._url(urls.clean_path(route.path))
-        identity = (
-            f"{urls.site_path(self.base_url)}/{route.identity or PurePosixPath(location).with_suffix('')}"
-        )
-        return pages.Address(location, url, slug, identity, route.locale)
+        else:
+            raise WithheldError(
+                "no page is seen to publish it: if one does, ingest its folder with --base-url"
+            )
+        identity = route.identity or PurePosixPath(location).with_suffix("")
+        return pages.Address(location, url, slug, f"{urls.site_path(self.base_url)}/{identity}", route.locale)
+
+    def _route(self, file: File) -> Route:
+        try:
+            return self.site.route(file)
+        except PageError:
+            if not self.options.url_pattern:
+                raise
+            return Route("")  # The site's own pattern cannot be followed, and the owner has given another.
 
     def _url(self, path: str) -> str:
         if self.prefix and f"{path}/".startswith(f"{self.prefix}/"):

@@ -16,6 +16,7 @@ MAX_FRONT_MATTER = 100_000
 _OPENING = re.compile(r"\s*(---|\+\+\+)[ \t]*\n")
 _CLOSING = {"---": re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.M), "+++": re.compile(r"^\+\+\+[ \t]*$", re.M)}
 _CHINESE_DATE = re.compile(r"(\d{4}) *年 *(\d+) *月 *(\d+) *日")
+_NEW_YEAR = datetime(2000, 1, 1)  # noqa: DTZ001 (it supplies only the parts that a date leaves out)
 
 
 class Fields:
@@ -67,32 +68,27 @@ def _text(value: object, depth: int = 0) -> str:
     return " ".join(str(value)[:5000].replace("\0", "").encode(errors="replace").decode().split())
 
 
-def parse_date(text: str, zone: tzinfo = UTC) -> datetime:
-    """Any usual spelling. Where day and month could be swapped and that decides nothing, month is first."""
+def parse_date(text: str, zone: tzinfo = UTC) -> datetime | None:
+    """Any usual spelling. A past date that could be read two ways, such as 01/02/2024, is left unknown."""
     spelled = _CHINESE_DATE.sub(r"\1-\2-\3 ", text[:100])
     try:
-        readings = [datetime.fromisoformat(spelled)]
+        readings = {datetime.fromisoformat(spelled)}
     except ValueError:
         orders = (False, True) if re.match(r"\d\d?[-/.]\d\d?[-/.]", spelled) else (False,)
         try:
-            readings = [dates.parse(spelled, default=_NEW_YEAR, dayfirst=order) for order in orders]
+            readings = {dates.parse(spelled, default=_NEW_YEAR, dayfirst=order) for order in orders}
         except (ValueError, OverflowError):
             raise PageError(f"{text[:100]!r} is not a date: write it as YYYY-MM-DD") from None
-    readings = [reading.replace(tzinfo=reading.tzinfo or zone) for reading in readings]
-    if len({reading > datetime.now(UTC) for reading in readings}) > 1:
-        raise PageError(f"the date {text!r} is past or future by how it is read: write it as YYYY-MM-DD")
-    return readings[0]
-
-
-_NEW_YEAR = datetime(2000, 1, 1)  # noqa: DTZ001 (supplies only the parts that a date leaves out)
+    latest = max(readings).replace(tzinfo=max(readings).tzinfo or zone)
+    if len(readings) > 1 and latest > datetime.now(UTC):
+        raise PageError(f"the date {text!r} can be read two ways, and may not be due: write it as YYYY-MM-DD")
+    return latest if len(readings) == 1 and latest.year > 1 else None  # Year 1 is Go's way to say none.
 
 
 def load(text: str, syntax: str) -> Fields:
     """Read `yaml`, `toml` or `json`. Raises `ValueError`."""
     if syntax != "yaml":
         return Fields(tomllib.loads(text) if syntax == "toml" else json.loads(text))
-    if text.count("[") + text.count("{") + text.count("- ") > 10_000:  # The C parser recurses unchecked.
-        raise ValueError("too many lists, or nested too deeply")
     try:
         # The base loader builds only strings, lists and tables: `no` and `1.10` stay as they were written.
         return Fields(yaml.load(text, yaml.CBaseLoader))

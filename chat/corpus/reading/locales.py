@@ -28,7 +28,7 @@ def language_of(blocks: Sequence[Block], declared: str, hint: str, path: str) ->
 
 
 def check_not_foreign(locale: str, url: str) -> None:
-    """Raise `WithheldError` for a site's translation into a third language, which would pass for one of ours."""
+    """Raise `WithheldError` for a translation into a third language, which would pass for one of ours."""
     code = re.split("[-_]", locale.lower())[0]
     if code not in ("", "en", "zh") and re.search(rf"/{re.escape(code)}(?:[-_]\w\w)?(?:/|\Z)", url.lower()):
         raise WithheldError(f"a translation into {locale[:20]}")

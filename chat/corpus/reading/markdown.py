@@ -1,4 +1,4 @@
-"""Markdown to blocks. Prose is cut from the source by the parser's offsets, so its wording is the author's."""
+"""Markdown to blocks. Prose is cut from the source at the parser's offsets, so it keeps its wording."""
 
 import re
 from collections.abc import Iterator
@@ -129,7 +129,7 @@ class _Walk:
 
 
 def _heading(level: int, events: list[Event]) -> Heading:
-    """Its text is what a browser would show. Spaces are kept as they are, since each becomes a dash in an id."""
+    """Its text is what a browser would show, with all its spaces, since each becomes a dash in an id."""
     text, typeset, images = [], [], 0
     for edge, name, detail, _, _ in events:
         if name == "Image":

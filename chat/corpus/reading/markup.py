@@ -1,12 +1,17 @@
 """HTML elements to blocks."""
 
+import itertools
 import re
 from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from chat.corpus.reading.blocks import Block, Code, Heading, Prose, backticks
+from chat.corpus.reading.entries import PageError
 
+MAX_DEPTH = 300
+"""The cost of parsing grows with the square of the depth, and real pages stay under a hundred."""
+_CONTAINER = re.compile(rb"<(/?)(?:div|section|article|aside|blockquote|details|pre|table|[uod]l)[\s>]", re.I)
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCK_TAGS = {
     *("address", "article", "aside", "blockquote", "dd", "details", "div", "dl", "dt", "fieldset"),
@@ -21,8 +26,16 @@ _LOOKS_LIKE_MARKUP = re.compile(r"(?<!\\)(?=<[A-Za-z/!?])|\A(?=#{1,6} |```|~~~)"
 _SPACES = re.compile(r"[ \t\r\n\f\u200b]+")
 
 
+def parse(html: str | bytes) -> LexborHTMLParser:
+    """Bytes are decoded as the page says. Raises `PageError`."""
+    edges = _CONTAINER.findall(html if isinstance(html, bytes) else html.encode())
+    if max(itertools.accumulate(-1 if closing else 1 for closing in edges), default=0) > MAX_DEPTH:
+        raise PageError("nested too deeply")
+    return LexborHTMLParser(html, encoding=True)
+
+
 def fragment_blocks(html: str) -> list[Block]:
-    body = LexborHTMLParser(html).body
+    body = parse(html).body
     return blocks(body) if body else []
 
 

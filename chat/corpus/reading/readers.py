@@ -6,6 +6,7 @@ from typing import Protocol
 
 from chat.corpus.reading import built, files, folder, generators
 from chat.corpus.reading.entries import Entry, Options, SourceError
+from chat.corpus.reading.generators.site import Site
 
 
 class Reader(Protocol):
@@ -28,13 +29,16 @@ def open_folder(path: Path, options: Options, fallback_url: str) -> Reader:
     if not path.is_dir():
         raise SourceError(f"{path} is not a folder" if path.exists() else f"{path} does not exist")
     site = generators.site_of(path)
-    if site.root != path or type(site) is generators.Site:
-        names = [
-            location for location, _ in files.walk(path, [path], folder.SUFFIXES + built.SUFFIXES, options)
-        ]
-        # A build may carry a Markdown copy of each page, and a source folder a few pages of HTML.
-        if names and sum(name.lower().endswith(built.SUFFIXES) for name in names) * 2 >= len(names) + (
-            "index.html" not in names
-        ):
-            return built.BuiltFolder(path, options, fallback_url)
+    is_generators_root = site.root == path and type(site) is not Site
+    if not is_generators_root and _is_built(path):
+        return built.BuiltFolder(path, options, fallback_url)
     return folder.MarkdownFolder(path, site, options, fallback_url)
+
+
+def _is_built(path: Path) -> bool:
+    """A build may carry a Markdown copy of each page, and a folder of Markdown a few pages of HTML."""
+    names = [
+        name.lower() for name, _ in files.walk(path, [path], folder.SUFFIXES + built.SUFFIXES, Options())
+    ]
+    html = sum(name.endswith(built.SUFFIXES) for name in names)
+    return html + ("index.html" in names) > len(names) - html

@@ -18,7 +18,9 @@ def is_sitemap(body: bytes) -> bool:
 
 def read(fetcher: Fetcher, sitemaps: Iterable[str]) -> tuple[list[str], list[str]]:
     """Page URLs from these sitemaps and those that they name, and what went wrong with any of them."""
-    queue, pages, faults = list(dict.fromkeys(sitemaps)), [], []
+    queue = list(dict.fromkeys(sitemaps))
+    pages: list[str] = []
+    faults: list[str] = []
     for count, url in enumerate(queue):
         if count == MAX_SITEMAPS:
             return pages, [*faults, f"more than the limit of {MAX_SITEMAPS} sitemaps"]

@@ -1,5 +1,6 @@
 """One spelling for each address, so that one URL is one page."""
 
+import functools
 import posixpath
 import re
 from urllib.parse import quote, unquote, unquote_to_bytes, urlsplit
@@ -15,6 +16,7 @@ def is_web(location: str) -> bool:
     return location.lower().startswith(("http://", "https://"))
 
 
+@functools.lru_cache(maxsize=20_000)  # Every page of a site repeats its menu.
 def normal(url: str) -> str:
     """Raises `ValueError`. Brackets are escaped too, as they would end a Markdown link."""
     parts = urlsplit(url.strip())
@@ -55,7 +57,14 @@ def fragment(anchor: str) -> str:
     return re.sub(r"[^\w.:~-]", lambda character: quote(character[0], safe=""), anchor)
 
 
+def path_of(url: str) -> str:
+    return unquote(urlsplit(url).path)
+
+
+def host_of(url: str) -> str:
+    """A site is its host and port, with or without `www` and TLS."""
+    return re.split("[/?#]", url.partition("://")[2], maxsplit=1)[0].lower().removeprefix("www.")
+
+
 def site_path(url: str) -> str:
-    """Host and path, readable."""
-    parts = urlsplit(url)
-    return parts.netloc.removeprefix("www.") + unquote(parts.path)
+    return host_of(url) + path_of(url)

@@ -4,9 +4,9 @@ import contextlib
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import urljoin
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from chat.corpus.documents import Document
 from chat.corpus.reading import article, markup, pages, urls
@@ -16,7 +16,7 @@ from chat.corpus.reading.front_matter import Fields
 
 class WebPage:
     def __init__(self, html: str | bytes, url: str, robots_header: str = "") -> None:
-        self.tree, self.url = LexborHTMLParser(html, encoding=True), url
+        self.tree, self.url = markup.parse(html), url
         self.meta: dict[str, list[str]] = {}
         for tag in self.tree.css("meta[content]"):
             name = next(filter(None, map(tag.attributes.get, ("name", "property", "http-equiv"))), "")
@@ -25,13 +25,11 @@ class WebPage:
         self.robots = re.sub(r"(?:^|,) *none\b", ",noindex,nofollow", rules)
 
     def links(self, selector: str = "a[href]") -> Iterator[str]:
-        base = self.tree.css_first("base[href]")
+        base = next((tag.attributes["href"] for tag in self.tree.css("base[href]")), "")
         targets = ((link.attributes["href"] or "").partition("#")[0] for link in self.tree.css(selector))
         for target in dict.fromkeys(targets):
             with contextlib.suppress(ValueError):  # A link that is no URL leads to no page.
-                yield urls.normal(
-                    urljoin(urljoin(self.url, base and base.attributes["href"]), target.strip())
-                )
+                yield urls.normal(urljoin(urljoin(self.url, base), target.strip()))
 
     def canonical(self) -> str:
         return next(self.links("link[rel=canonical][href]"), self.url)
@@ -60,7 +58,7 @@ class WebPage:
         # Some themes give the home pages as every page's translations, and then this page is not among them.
         translations = set(self.links("link[rel=alternate][hreflang][href]"))
         original = min(map(urls.site_path, translations)) if {self.url} < translations else ""
-        slug = PurePosixPath(unquote(urlsplit(self.url).path)).name.removesuffix(".html") or "index"
+        slug = PurePosixPath(urls.path_of(self.url)).name.removesuffix(".html") or "index"
         locale = self.tree.root and self.tree.root.attributes.get("lang")
         return pages.Address(location, self.url, slug, own, locale or "", original)
 

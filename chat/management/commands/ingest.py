@@ -11,6 +11,7 @@ from chat.corpus import sync, vectors
 from chat.corpus.reading.entries import Found, Gap, SourceError
 from chat.corpus.sources import Source
 from chat.providers.errors import ProviderError
+from chat.terminal import inert
 
 
 class Command(BaseCommand):
@@ -34,19 +35,21 @@ class Command(BaseCommand):
             )
             self.preview(chosen) if dry_run else self.sync(chosen)
         except SourceError as error:
-            raise CommandError(error) from None
+            raise CommandError(inert(str(error))) from None
         if not dry_run and not no_wait:
             self.embed()
 
     def preview(self, source: Source) -> None:
         for entry in sync.preview(source):
             if isinstance(entry, Found):
-                self.stdout.write(f"{entry.location} → {entry.url}")
+                self.stdout.write(inert(f"{entry.location} → {entry.url}"))
             elif isinstance(entry, Gap):
-                self.stderr.write(entry.reason)
+                self.stderr.write(inert(entry.reason))
             else:
                 self.stderr.write(
-                    f"{'Cannot read' if entry.is_error else 'Skipped'} {entry.location}: {entry.reason}"
+                    inert(
+                        f"{'Cannot read' if entry.is_error else 'Skipped'} {entry.location}: {entry.reason}"
+                    )
                 )
 
     def sync(self, source: Source) -> None:
@@ -54,13 +57,13 @@ class Command(BaseCommand):
             task = bar.add_task("Reading pages", total=None)
             report = sync.sync_source(source, lambda pages: bar.update(task, completed=pages))
         for page in report.errors:
-            self.stderr.write(f"Cannot read {page.location}: {page.reason}")
+            self.stderr.write(inert(f"Cannot read {page.location}: {page.reason}"))
         for gap in report.gaps:
-            self.stderr.write(f"Incomplete, so pages that were not reached are kept: {gap}")
+            self.stderr.write(inert(f"Incomplete, so pages that were not reached are kept: {gap}"))
         self.stdout.write(str(report))
-        if page := source.pages.order_by("pk").first():
-            self.stdout.write(f"Read as {source.generator}; for example {page.location} → {page.url}")
-            if f"{source.own_path}/" in page.url:
+        if example := source.pages.order_by("-pk").first():
+            self.stdout.write(inert(f"Read as {source.generator}. Check that this opens: {example.url}"))
+            if f"{source.own_path}/" in example.url:
                 self.stdout.write("Ask AI shows these pages itself. To cite your own site, add --base-url.")
 
     def embed(self) -> None:

@@ -7,6 +7,7 @@ from django.core.management import BaseCommand, CommandError
 
 from chat.corpus import sync
 from chat.corpus.sources import Source
+from chat.terminal import inert
 
 
 class Command(BaseCommand):
@@ -36,6 +37,6 @@ class Command(BaseCommand):
             f"{source.name}  {source.pages.count():,} pages  {source.location}{published}  {synced}"
         )
         if source.error:
-            self.stdout.write(f"  {source.error}")
+            self.stdout.write(inert(f"  {source.error}"))
         for page in source.omissions.filter(is_error=True):
-            self.stdout.write(f"  cannot read {page.location}: {page.reason}")
+            self.stdout.write(inert(f"  cannot read {page.location}: {page.reason}"))

@@ -1,4 +1,4 @@
-"""Astro: an entry keeps its whole path as its id, below the page in `src/pages` that renders its collection."""
+"""Astro: an entry's id is its whole path, below the page in `src/pages` that renders its collection."""
 
 import re
 from collections.abc import Iterator
@@ -10,10 +10,9 @@ from chat.corpus.reading.generators.scripts import Script
 from chat.corpus.reading.generators.site import File, Route, Site
 
 _PAGES = PurePosixPath("src/pages")
-_ENTRY_ROUTE = re.compile(
-    r"(?P<prefix>(?:[^\[\]/]+/|\[(?:\.\.\.)?(?:lang|locale)\]/)*)\[(?:\.\.\.)?(?:slug|id|post)\](?:/index)?"
-)
-_LANGUAGE = re.compile(r"\[.*?\]")
+_LANGUAGE = r"\[(?:\.\.\.)?(?:lang|locale)\]"
+_ENTRY_PAGE = re.compile(rf"((?:[^\[\]/]+/|{_LANGUAGE}/)*)\[(?:\.\.\.)?(?:slug|id|post)\](?:/index)?\.astro")
+_CONTENT_CONFIGS = [f"src/content{joint}config.{suffix}" for joint in "./" for suffix in ("ts", "js", "mjs")]
 
 
 class Astro(Site):
@@ -25,76 +24,71 @@ class Astro(Site):
         super().__init__(root)
         self.script = Script(self.read(*self.markers))
         self.url, self.base = self.script.value("site"), self.script.value("base")
-        collections = dict(self._collections())
-        routes = {folder: list(self._prefixes(name)) for folder, name in collections.items()}
-        self.routes = {folder: prefixes for folder, prefixes in routes.items() if prefixes}
+        self.builds_files = self.script.table("build").value("format") == "file"
+        self.ending = "" if self.script.value("trailingSlash") == "never" else "/"
+        declared = re.findall(r"\blang:([^,}]*)|\blocales:\s*\[([^\]]*)", self.script.text.lower())
+        self.locales = set(re.findall(r"""["']([\w-]+)["']""", " ".join(map("".join, declared))))
+        self.collections = dict(self._collections())
+        self.routes = {folder: self._prefixes(name) for folder, name in self.collections.items()}
         """For each collection's folder, the paths that its entries are published below, shortest first."""
-        self.routes = self.routes or {folder: [name] for folder, name in collections.items()}
 
     def _collections(self) -> Iterator[tuple[PurePosixPath, str]]:
-        yield from ((PurePosixPath("src/content", p.name), p.name) for p in self.root.glob("src/content/*/"))
-        config = Script(
-            self.read(*(f"src/content{joint}config.{s}" for joint in "./" for s in ("ts", "js", "mjs")))
-        )
-        for lead, options in config.objects(r"(\w+)\s*[=:]\s*defineCollection"):
+        for folder in self.root.glob("src/content/*/"):
+            yield PurePosixPath("src/content", folder.name), folder.name
+        for lead, options in Script(self.read(*_CONTENT_CONFIGS)).objects(
+            r"\b(\w+)\s*[=:]\s*defineCollection"
+        ):
             if base := options.value("base"):
                 yield PurePosixPath(base), lead[1].removesuffix("Collection")
 
     def _prefixes(self, collection: str) -> list[str]:
         if collection == "docs" and "starlight" in self.script.text:
             return [""]
-        named, using = [], []
+        prefixes = []
         for page in (self.root / _PAGES).rglob("*.astro"):
-            if route := _ENTRY_ROUTE.fullmatch(
-                page.relative_to(self.root / _PAGES).with_suffix("").as_posix()
-            ):
+            if route := _ENTRY_PAGE.fullmatch(page.relative_to(self.root / _PAGES).as_posix()):
                 source = page.read_text(errors="replace")
-                if (
-                    re.search(rf"""getCollection\(\s*["']{re.escape(collection)}["']""", source)
-                    and "ender" in source
-                ):
-                    using.append(route["prefix"])
-                elif collection in route["prefix"].split("/")[-2:]:
-                    named.append(route["prefix"])
-        return sorted(using + named, key=len)
+                uses_it = collection in re.findall(r"""getCollection\(\s*["']([\w-]+)""", source)
+                if (uses_it and "render" in source) or collection in route[1].split("/")[-2:]:
+                    prefixes.append(route[1])
+        return sorted(prefixes, key=len)
 
     def content(self) -> list[Path]:
-        return [self.root / folder for folder in (*self.routes, _PAGES)]
+        return [self.root / folder for folder in (*self.collections, _PAGES)]
 
     def folder_path(self, folder: PurePosixPath) -> str:
-        if folder.is_relative_to(_PAGES):
-            return str(folder.relative_to(_PAGES))
-        top = self._collection_of(folder)
-        return f"{self.routes[top][0].partition('[')[0]}/{_entry_id(folder.relative_to(top))}" if top else ""
+        if not (top := self._collection_of(folder)):
+            return str(folder.relative_to(_PAGES)) if folder.is_relative_to(_PAGES) else ""
+        prefix = next(iter(self.routes[top]), self.collections[top])
+        return f"{prefix.partition('[')[0]}/{_entry_id(folder.relative_to(top))}"
 
     def route(self, file: File) -> Route:
-        top = self._collection_of(file.path) or _PAGES
-        inner = file.path.relative_to(top).with_suffix("")
+        top = self._collection_of(file.path)
+        inner = file.path.relative_to(top or _PAGES).with_suffix("")
         if any(part.startswith("_") for part in inner.parts):
             raise WithheldError("its name starts with _")
-        if top == _PAGES:
-            path = str(inner.parent if inner.name == "index" else inner)
-        else:
-            path = self._entry_path(self.routes[top], file.fields.text("slug") or _entry_id(inner), file)
-        first = path.strip("/").partition("/")[0]
-        is_locale = re.search(
-            rf"""(?:\blang:\s*|\blocales:\s*\[[^\]]*)["']{re.escape(first)}["']""", self.script.text, re.I
+        path = (
+            self._entry_path(top, inner, file) if top else str(self.page_path(file.path).relative_to(_PAGES))
         )
-        locale = first if is_locale else ""
-        if path.strip("./") and self.script.table("build").value("format") == "file":
-            return Route(f"{path}.html", locale=locale)
-        return Route(path if self.script.value("trailingSlash") == "never" else f"{path}/", locale=locale)
+        first = path.strip("/").partition("/")[0]
+        return Route(
+            path + (".html" if self.builds_files and path.strip("./") else self.ending),
+            locale=first if first in self.locales else "",
+            # With no page in sight, a collection is taken to be below its name, unless others have theirs.
+            is_known=not top or bool(self.routes[top]) or not any(self.routes.values()),
+        )
 
-    def _entry_path(self, prefixes: list[str], entry: str, file: File) -> str:
+    def _entry_path(self, top: PurePosixPath, inner: PurePosixPath, file: File) -> str:
+        entry = file.fields.text("slug") or _entry_id(inner)
         language = file.fields.text("lang", "language", "locale").lower()
-        prefix = next((p for p in prefixes if language and p.lower().startswith(f"{language}/")), prefixes[0])
-        if _LANGUAGE.search(prefix):  # The entry's first folder fills in the route's language.
-            language, _, entry = entry.partition("/") if "/" in entry else (language, "", entry)
-            prefix = _LANGUAGE.sub(language, prefix)
-        return f"{prefix}/{'' if entry == 'index' else entry}"
+        prefixes = self.routes[top] or [self.collections[top]]
+        prefix = next((p for p in prefixes if p.lower().startswith(f"{language}/")), prefixes[0])
+        if "[" in prefix and "/" in entry:  # The entry's first folder fills in the route's language.
+            language, _, entry = entry.partition("/")
+        return f"{re.sub(_LANGUAGE, lambda _: language, prefix)}/{'' if entry == 'index' else entry}"
 
     def _collection_of(self, path: PurePosixPath) -> PurePosixPath | None:
-        return next((folder for folder in (path, *path.parents) if folder in self.routes), None)
+        return next((folder for folder in (path, *path.parents) if folder in self.collections), None)
 
 
 def _entry_id(path: PurePosixPath) -> str:

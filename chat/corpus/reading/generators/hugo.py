@@ -6,18 +6,10 @@ from pathlib import Path, PurePosixPath
 
 from chat.corpus.reading import files, front_matter
 from chat.corpus.reading.anchors import AnchorRule
-from chat.corpus.reading.entries import WithheldError
+from chat.corpus.reading.entries import WithheldError, matches
 from chat.corpus.reading.front_matter import Fields
-from chat.corpus.reading.generators import permalinks
+from chat.corpus.reading.generators import hugo_config, permalinks
 from chat.corpus.reading.generators.site import File, Route, Site, time_zone
-
-_FORMATS = ("toml", "yaml", "yml", "json")
-_CONFIGS = tuple(
-    f"{folder}{name}.{syntax}"
-    for folder in ("", "config/_default/")
-    for name in ("hugo", "config")
-    for syntax in _FORMATS
-)
 
 
 def _heading_id(text: str) -> str:
@@ -31,31 +23,19 @@ class Hugo(Site):
 
     @classmethod
     def is_at(cls, root: Path) -> bool:
-        # Other programs have a config.toml too.
-        found = [root / name for name in _CONFIGS if (root / name).is_file()]
-        return any(path.stem == "hugo" or b"baseurl" in path.read_bytes().lower() for path in found)
+        return hugo_config.is_at(root)
 
     def __init__(self, root: Path) -> None:
         super().__init__(root)
-        parts = {
-            n: self.config(*(f"config/_default/{n}.{f}" for f in _FORMATS)).values
-            for n in ("languages", "permalinks")
-        }
-        self.settings = self.config(*_CONFIGS).over(Fields(parts))
+        self.settings = hugo_config.settings(self)
         self.url, self.zone = self.settings.text("baseURL"), time_zone(self.settings.text("timeZone"))
         self.main_language = self.settings.text("defaultContentLanguage").lower() or "en"
-        own_files = (path.name.split(".")[1] for path in root.glob("config/_default/languages.*.*"))
-        languages = {
-            code: self.config(*(f"config/_default/languages.{code}.{f}" for f in _FORMATS)).values
-            for code in own_files
+        self.languages = {self.main_language: self.settings} | hugo_config.languages(self, self.settings)
+        self.folders = {
+            PurePosixPath(self.languages[code].text("contentDir") or "content"): code
+            for code in (*self.languages, self.main_language)
         }
-        languages |= self.settings.table("languages").values
-        self.languages = {code.lower(): Fields(own).over(self.settings) for code, own in languages.items()}
-        self.languages.setdefault(self.main_language, self.settings)
-        self.folders = {}
-        """The language of each content folder."""
-        for code in (*self.languages, self.main_language):
-            self.folders[PurePosixPath(self.languages[code].text("contentDir") or "content")] = code
+        """The language of each content folder. One that is shared is the main language's."""
         self.sections: dict[PurePosixPath, Fields | None] = {}
 
     def content(self) -> list[Path]:
@@ -63,68 +43,63 @@ class Hugo(Site):
 
     def folder_path(self, folder: PurePosixPath) -> str:
         language, inner = self._locate(folder)
-        # A shared content folder holds every language, so it stands for the whole site.
-        return self._path(
-            f"{self._prefix(language) if len(self.folders) > 1 or inner.name else ''}/{inner}".replace(
-                " ", "-"
-            )
-        )
+        holds_all_languages = len(self.folders) == 1 and not inner.name
+        return "" if holds_all_languages else f"{self._prefix(language)}/{self._path(str(inner))}"
 
     def fields(self, file: File) -> Fields:
-        fields = file.fields.over(file.fields.table("params"))
-        for folder in file.path.parents[:-1]:
-            fields = fields.over((self._section(folder) or Fields()).table("cascade"))
+        fields, page = file.fields.over(file.fields.table("params")), self._locate(file.path)[1]
+        for giver in (*filter(None, map(self._section, file.path.parents[:-1])), self.settings):
+            given = giver.get("cascade")
+            for cascade in map(Fields, given if isinstance(given, list) else [given]):
+                target = cascade.table("target", "_target")
+                is_named = matches(str(page.with_suffix("")), (target.text("path") or "*",))
+                if is_named and target.text("environment") in ("", "production"):
+                    is_of_kind = "page" in (target.text("kind") or "page")
+                    fields = fields.over(cascade) if is_of_kind else fields
         return fields
 
     def route(self, file: File) -> Route:
         language, inner = self._locate(file.path)
-        inner = PurePosixPath(str(inner).replace(" ", "-"))
-        stem, _, suffix = inner.stem.rpartition(".")
-        stem, language = (
-            (stem, suffix.lower()) if suffix.lower() in self.languages else (inner.stem, language)
-        )
-        self._check_rendered(file, stem, language)
-        page = inner.parent if stem in ("index", "_index") else inner.parent / stem
+        if (suffix := inner.with_suffix("").suffix[1:].lower()) in self.languages:
+            language, inner = suffix, inner.with_suffix("")
+        self._check_rendered(file, language)
+        self._check_not_a_resource(file.path.parent if inner.stem == "index" else file.path)
+        page = inner.parent if inner.stem in ("index", "_index") else inner.with_suffix("")
         if not (path := file.fields.text("url")):
-            path = (
-                self._prefix(language)
-                + "/"
-                + self._path(self._permalink(file, page, stem == "_index", language))
-            )
-            if self.settings.flag("uglyURLs") and stem != "_index":
-                return Route(path.rstrip("/") + ".html", str(page), language)
-        elif not path.startswith("/"):
-            path = f"{self._prefix(language)}/{path}"
+            path = self._path(self._permalink(file, inner, page, language)).strip("/")
+            path += ".html" if self.settings.flag("uglyURLs") and inner.stem != "_index" else ""
+        path = path if path.startswith("/") else f"{self._prefix(language)}/{path}"
         return Route(path if path.endswith(".html") else f"{path}/", str(page), language)
 
-    def _check_rendered(self, file: File, stem: str, language: str) -> None:
+    def _check_rendered(self, file: File, language: str) -> None:
         build = file.fields.table("build", "_build")
-        if file.fields.flag("headless") or build.text("render") in ("never", "link", "false", "False"):
+        if file.fields.flag("headless") or build.text("render").lower() in ("never", "link", "false"):
             raise WithheldError("not rendered")
-        if build.text("list") in ("never", "false", "False"):
+        if build.text("list").lower() in ("never", "false"):
             raise WithheldError("unlisted")
         if language in self.settings.texts("disableLanguages") or self.languages[language].flag("disabled"):
             raise WithheldError("in a disabled language")
-        if any(
-            re.search(pattern, str(self.root / file.path)) for pattern in self.settings.texts("ignoreFiles")
-        ):
+        path = str(self.root / file.path)
+        if any(re.search(pattern, path) for pattern in self.settings.texts("ignoreFiles")):
             raise WithheldError("in ignoreFiles")
-        above = (folder for folder in file.path.parents[stem == "index" : -1] if folder not in self.folders)
+
+    def _check_not_a_resource(self, page: PurePosixPath) -> None:
+        above = [self.root / folder for folder in page.parents[:-1] if folder not in self.folders]
         indexes = ("index.md", *(f"index.{code}.md" for code in self.languages))
-        if any((self.root / folder / name).exists() for folder in above for name in indexes):
+        if any((folder / name).exists() for folder in above for name in indexes):
             raise WithheldError("a resource of a page bundle")
 
-    def _permalink(self, file: File, page: PurePosixPath, is_section: bool, language: str) -> str:
+    def _permalink(self, file: File, inner: PurePosixPath, page: PurePosixPath, language: str) -> str:
         patterns, slug = self.languages[language].table("permalinks"), file.fields.text("slug")
-        section = page.parts[0] if len(page.parts) > (not is_section) else "/"
-        pattern = patterns.table("section" if is_section else "page").text(section)
-        if not (pattern := pattern or ("" if is_section else patterns.text(section))):
-            return str(page.parent / slug if slug and not is_section else page)
-        title = file.fields.text("title")
-        folders = file.path.parents[
-            : len(page.parts) - 1 + (file.path.stem.split(".")[0] in ("index", "_index"))
-        ]
-        sections = [f.name for f in reversed(folders) if f.name == section or self._section(f)]
+        section = inner.parts[0] if len(inner.parts) > 1 + (inner.stem == "index") else "/"
+        if inner.stem == "_index":
+            pattern, slug = patterns.table("section").text(section), ""
+        else:
+            pattern = patterns.table("page").text(section) or patterns.text(section)
+        if not pattern:
+            return str(page.parent / slug if slug else page)
+        title, folders = file.fields.text("title"), reversed(file.path.parents[: len(inner.parts) - 1])
+        sections = [folder.name for folder in folders if folder.name == section or self._section(folder)]
         values = {"title": title, "slug": slug or title, "section": section, "sections": "/".join(sections)}
         values |= {"sections[1:]": "/".join(sections[1:]), "sections[last]": "".join(sections[-1:])}
         for name in ("filename", "contentbasename"):
@@ -133,27 +108,24 @@ class Hugo(Site):
 
     def _locate(self, path: PurePosixPath) -> tuple[str, PurePosixPath]:
         """The language of a path's content folder, and the path within that."""
-        folder = next((folder for folder in (path, *path.parents) if folder in self.folders), None)
-        return (self.folders[folder], path.relative_to(folder)) if folder else ("", PurePosixPath())
+        for folder in (path, *path.parents):
+            if folder in self.folders:
+                return self.folders[folder], PurePosixPath(str(path.relative_to(folder)).replace(" ", "-"))
+        return "", PurePosixPath()
 
     def _prefix(self, language: str) -> str:
-        is_at_root = language == self.main_language and not self.settings.flag(
-            "defaultContentLanguageInSubdir"
-        )
-        return "" if is_at_root else language
+        all_have_one = self.settings.flag("defaultContentLanguageInSubdir")
+        return language if all_have_one or language != self.main_language else ""
 
     def _path(self, text: str) -> str:
         text = text if self.settings.flag("disablePathToLower") else text.lower()
         kept = (c for c in text if c in "./_#+~-@ " or unicodedata.category(c).startswith(("L", "M", "Nd")))
-        return re.sub(" +", "-", re.sub(r"(?<=-) +| +(?=-)", "", "".join(kept).strip()))
+        return re.sub(" ?- ?| ", "-", " ".join("".join(kept).split()))
 
     def _section(self, folder: PurePosixPath) -> Fields | None:
         """The front matter of a folder's `_index` file, which is what makes it a section."""
         if folder not in self.sections:
-            index = min(
-                (self.root / folder).glob("_index*.md"), default=None, key=lambda path: len(path.name)
-            )
-            self.sections[folder] = index and (
-                front_matter.split(files.decode(files.read(index)))[0] or Fields()
-            )
+            indexes = sorted((self.root / folder).glob("_index*.md"), key=lambda path: len(path.name))
+            found = (front_matter.split(files.decode(files.read(path)))[0] or Fields() for path in indexes)
+            self.sections[folder] = next(found, None)
         return self.sections[folder]

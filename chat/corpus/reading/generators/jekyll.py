@@ -28,6 +28,12 @@ class Jekyll(Site):
     markers = ("_config.yml", "_config.yaml", "_config.toml")
     anchors = AnchorRule(typographic=True)
 
+    @classmethod
+    def is_at(cls, root: Path) -> bool:
+        return super().is_at(root) and '"hexo"' not in Site(root).read(
+            "package.json"
+        )  # It has a _config.yml too.
+
     def __init__(self, root: Path) -> None:
         super().__init__(root)
         self.settings = self.config(*self.markers)

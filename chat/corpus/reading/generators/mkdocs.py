@@ -1,4 +1,4 @@
-"""MkDocs: a folder for each file, ASCII heading ids, and Material's blog and the i18n plugin if they are on."""
+"""MkDocs: a folder for each file, ASCII heading ids, with Material's blog and the i18n plugin."""
 
 import re
 import unicodedata

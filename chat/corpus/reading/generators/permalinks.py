@@ -6,11 +6,12 @@ from datetime import datetime
 
 from chat.corpus.reading.entries import PageError
 
-_PART = re.compile(r":([a-z]+(?:_(?:day|month|year|ext))?(?:\[[\w:]+\])?)|\{(\w+)\}")
+_PART = re.compile(r":([a-z]+(?:_(?:day|month|year|ext))?(?:\[[\w:]+\])?|\d+)|\{(\w+)\}")
 DATE_PARTS = {
     **{"year": "%Y", "month": "%m", "day": "%d", "hour": "%H", "minute": "%M", "second": "%S"},
     **{"short_year": "%y", "i_month": "%-m", "i_day": "%-d", "y_day": "%j", "yearday": "%-j"},
     **{"short_month": "%b", "long_month": "%B", "monthname": "%B", "week": "%V"},
+    **{"2006": "%Y", "06": "%y", "01": "%m", "02": "%d"},  # Hugo takes Go's date layouts too.
 }
 
 
@@ -20,9 +21,7 @@ def expand(pattern: str, values: Mapping[str, str], date: datetime | None) -> st
         if name in values:
             return values[name]
         if name not in DATE_PARTS:
-            raise PageError(
-                f"the URL pattern {pattern} has {part[0]}, not one of: {', '.join([*values, *DATE_PARTS])}"
-            )
+            raise PageError(f"the URL pattern {pattern} has the unknown part {part[0]}")
         if date is None:
             raise PageError(f"the URL pattern {pattern} needs a date, and the page has none")
         return date.strftime(DATE_PARTS[name])

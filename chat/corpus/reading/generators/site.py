@@ -11,7 +11,7 @@ from chat.corpus.reading.anchors import AnchorRule
 from chat.corpus.reading.entries import SourceError
 from chat.corpus.reading.front_matter import Fields
 
-DATED_NAME = re.compile(r"(\d{4}-\d\d?-\d\d?)-(.+)")
+DATED_NAME = re.compile(r"(\d{4}-(?:0?[1-9]|1[0-2])-(?:0?[1-9]|[12]\d|3[01]))-(.+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +30,8 @@ class Route:
     identity: str = ""
     """What translations have in common, where the file's path does not show it."""
     locale: str = ""
+    is_known: bool = True
+    """False if only the path within the folder is known, and not where the folder is published."""
 
 
 class Site:

@@ -60,7 +60,7 @@ def test_a_start_that_leads_off_the_site_is_refused(web, other_web, ingest):
 
 def test_a_crawl_stays_below_its_start_and_finds_unlinked_pages_in_the_sitemap(web, ingest):
     web.pages |= {
-        path: page("Text.", "/docs-old/", "/") for path in ("/", "/docs/", "/docs/lone/", "/docs-old/")
+        path: page(path, "/docs-old/", "/") for path in ("/", "/docs/", "/docs/lone/", "/docs-old/")
     }
     web.pages["/sitemap.xml"] = sitemap(f"{web.url}/", f"{web.url}/docs/lone/")
     ingest(f"{web.url}/docs/")
@@ -111,8 +111,9 @@ def test_a_site_that_is_down_wipes_nothing(path, site, ingest, askai):
 
 
 def test_a_crawl_that_meets_its_limit_says_so_and_removes_nothing(site, ingest, monkeypatch):
-    monkeypatch.setattr(crawl, "MAX_REQUESTS", 1)
-    assert "stopped at a limit" in ingest(site.url)
+    monkeypatch.setattr(crawl, "MAX_URLS", 1)
+    site.pages["/robots.txt"] = "User-agent: *\nCrawl-delay: 0.01"  # Which means one page at a time.
+    assert "stopped at the limit" in ingest(site.url)
     assert paths(site) == ["/", "/a/", "/b/"]
 
 
@@ -126,7 +127,7 @@ def test_include_chooses_what_is_indexed_and_exclude_what_is_fetched(site, inges
 
 
 def test_a_sitemap_decides_the_pages_unless_part_of_it_is_unreadable(web, ingest):
-    web.pages |= {path: page("Text.", "/unlisted/") for path in ("/a/", "/b/", "/unlisted/")}
+    web.pages |= {path: page(path, "/unlisted/") for path in ("/a/", "/b/", "/unlisted/")}
     web.pages |= {
         "/index.xml": sitemap(
             f"{web.url}/1.xml", f"{web.url}/2.xml.gz", f"{web.url}/index.xml", kind="sitemap"
@@ -150,3 +151,13 @@ def test_an_oversized_page_is_an_error_and_the_rest_go_on(site, ingest):
     site.pages["/a/"] = page("x" * 5_000_001)
     ingest(site.url)
     assert "larger than" in Omission.objects.get(is_error=True).reason
+
+
+@pytest.mark.parametrize("outage", [page("Back soon."), (302, {"Location": "/"}, "")], ids=["same", "moved"])
+def test_a_maintenance_page_in_place_of_every_page_wipes_nothing(outage, site, ingest):
+    site.pages |= {"/b/": page("Bananas.", "/c/"), "/c/": page("Cherries.")}
+    ingest(site.url)
+    site.pages = dict.fromkeys(site.pages, outage) | {"/": page("Back soon.")}
+    with pytest.raises(CommandError, match="all pages but one are gone"):
+        ingest(site.url)
+    assert Passage.objects.exclude(text="Back soon.").count() == 4

@@ -102,3 +102,10 @@ def test_a_url_pattern_overrides_the_generator(folder):
     unpack("hugo", folder)
     pages = folder.read("content/posts", base_url="https://new.test", url_pattern="/{year}/{slug}.html")
     assert pages["second.md"].url == "https://new.test/2023/two.html"
+
+
+def test_an_astro_collection_that_no_page_renders_needs_its_base_url(folder):
+    unpack("astro", folder)
+    assert "--base-url" in folder.read()["src/content/notes/unrouted.md"].reason
+    pages = folder.read("src/content/notes", base_url="https://new.test/n")
+    assert pages["unrouted.md"].url == "https://new.test/n/unrouted/"

@@ -8,7 +8,8 @@ PAGE = """<html lang="en"><title>Backups | My site</title>
   <p>Use <a href="/x"><code>pg_dump</code></a>, not &lt;copy&gt;.<img src="a.png"></p><p hidden>Unsaid.</p>
   <h2 id="how to">How<a class="headerlink" href="#how">¶</a></h2>
   <ol><li><p>Stop.</p></li><li>Dump.</li></ol>
-  <table><tr><td><pre><span class="lnt">1</span></pre><td><pre><code class="language-sh">ls\n  -l</code></pre></table>
+  <table><tr><td><pre><span class="lnt">1</span></pre>
+  <td><pre><code class="language-sh">ls\n  -l</code></pre></table>
   <section id="sizes"><h3>Sizes</h3><table><tr><th>A<th>B<tr><td>1<td>2 | 3</table></section>
   <script>track()</script>
 </article><aside>Popular posts</aside></main><footer>Copyright</footer>"""

@@ -45,8 +45,9 @@ def test_front_matter_and_sections_are_read(folder):
         POST.replace("title:", "Title:").replace("date:", "pubDate:"),
         POST.replace("series: Funds", "series: {name: Funds, order: 2}"),
         *(POST.replace("2024-03-05", d) for d in ("2024/3/5", "Mar 5, 2024", "5 March 2024", "2024年3月5日")),
-        '+++\ntitle = "Leveraged ETFs"\ndate = 2024-03-05\ntags = ["etf", "正2"]\ncategories = ["investing"]\n'
-        'series = ["Funds"]\nsummary = "Twice the daily return."\n+++' + POST.split("---")[2],
+        '+++\ntitle = "Leveraged ETFs"\ndate = 2024-03-05\ntags = ["etf", "正2"]\n'
+        'categories = ["investing"]\nseries = ["Funds"]\nsummary = "Twice the daily return."\n+++'
+        + POST.split("---")[2],
     ],
 )
 def test_other_spellings_give_the_same_page(variant, folder):
@@ -75,7 +76,7 @@ def test_a_page_that_is_not_public_is_skipped(line, folder):
         ("正體".encode("big5"), "not UTF-8"),
         ("a\0b", "NUL"),
         ("a" * 5_000_001, "larger than"),
-        ("---\na: " + "[" * 40_000 + "\n---\nText.", "nested"),
+        ("---\na: " + "[" * 40_000 + "\n---\nText.", "nesting"),
     ],
     ids=lambda value: value[:12],
 )

@@ -175,9 +175,9 @@ KILLED_MIDWAY = """
 import os, signal, sys, django
 django.setup()
 from django.db import connection
-from chat.corpus import sync
+from chat.corpus import reconcile, sync
 connection.settings_dict["NAME"] = sys.argv[2]
-sync.BATCH_PASSAGES = 1
+reconcile.BATCH_PASSAGES = 1
 source = sync.Source.at(sys.argv[1], base_url="https://example.com/new")
 sync.sync_source(source, lambda pages: pages == 2 and os.kill(os.getpid(), signal.SIGKILL))
 """
