@@ -7,14 +7,23 @@ from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
+from django.core.exceptions import ImproperlyConfigured
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 4321
 DEFAULT_URL = f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
+_ADVICE = "Set ASKAI_HOME to a folder of your own."
 
 
 def folder() -> Path:
     path = Path(os.environ.get("ASKAI_HOME") or platformdirs.user_data_dir("askai")).expanduser().resolve()
-    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"Cannot make the data folder {path}: {error.strerror}. {_ADVICE}"
+        ) from None
+    if not os.access(path, os.W_OK):
+        raise ImproperlyConfigured(f"Cannot write to the data folder {path}. {_ADVICE}")
     return path
 
 

@@ -2,6 +2,9 @@ import logging
 
 from chat.runtime.tracing import trace_id
 
+# While Redis is away, these would add a page of stack to the log every second.
+FIRST_LINE_ONLY = {"celery.beat", "celery.worker.consumer.consumer"}
+
 
 class TracedFormatter(logging.Formatter):
     """Puts on each line the trace id of the turn that wrote it, or `-`."""
@@ -11,4 +14,5 @@ class TracedFormatter(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         record.trace_id = trace_id.get()
-        return super().format(record)
+        text = super().format(record)
+        return text.partition("\n")[0] if record.name in FIRST_LINE_ONLY else text

@@ -107,6 +107,7 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [NINJA / "static"]
 SERVESTATIC_USE_FINDERS = True
 TIME_ZONE = "UTC"
+FORMAT_MODULE_PATH = "observability.console.locales"
 
 SESSION_COOKIE_NAME = "session"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]

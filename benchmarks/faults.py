@@ -6,6 +6,7 @@ python -m benchmarks.faults [FAULT ...]
 import asyncio
 import itertools
 import json
+import math
 import signal
 import socket
 import struct
@@ -18,7 +19,6 @@ from contextlib import ExitStack, suppress
 from urllib.parse import urlsplit
 
 import psutil
-import psycopg
 
 from benchmarks import harness, stand_ins
 from tests.support.installation import Installation, until
@@ -27,6 +27,12 @@ from tests.support.model_server import DIE, HANG
 CLIENTS = 4
 OUTAGE_SECONDS = 6
 INGEST_PAGES = 3000
+STALLED_SECONDS = 120
+UNSETTLED = """
+    SELECT FROM chat_logs WHERE status = 'running'
+    UNION ALL SELECT FROM exports
+    UNION ALL SELECT FROM shadow_runs WHERE status = 'pending'
+"""
 SETTINGS = (
     "shadow_mode_enabled=true",
     "shadow_daily_limit=1000000",
@@ -156,13 +162,13 @@ def under_load(askai: Installation, fault) -> dict:
     return {"period": (began, time.time()), "results": results.result(), "back": back}
 
 
-def unsettled(askai: Installation) -> int:
-    with suppress(psycopg.OperationalError):
-        return askai.sql(
-            "SELECT (SELECT count(*) FROM chat_logs WHERE status = 'running') + (SELECT count(*) FROM exports)"
-            " + (SELECT count(*) FROM shadow_runs WHERE status = 'pending')"
-        )[0][0]
-    return 1
+def settle(askai: Installation) -> None:
+    """Wait for the later work, for as long as it shrinks. What never gets done is counted as lost."""
+    fewest, since = math.inf, time.monotonic()
+    while fewest and time.monotonic() < since + STALLED_SECONDS:
+        time.sleep(1)
+        if (waiting := len(askai.sql(UNSETTLED))) < fewest:
+            fewest, since = waiting, time.monotonic()
 
 
 def audit(
@@ -199,8 +205,7 @@ def main(names: list[str]) -> int:
         for name in names or [name for name in vars(Faults) if not name.startswith("_")]:
             print(name, file=sys.stderr)
             trials[name] = under_load(askai, getattr(faults, name))
-        with suppress(TimeoutError):  # What never settles is counted below.
-            until(lambda: time.sleep(1) or not unsettled(askai), 400)
+        settle(askai)
         reports = {name: audit(askai, tracer.spans, **trial) for name, trial in trials.items()}
         print(askai.output(), file=sys.stderr)
     for name, report in reports.items():

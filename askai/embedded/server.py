@@ -102,8 +102,9 @@ class Server(ABC):
     def _launch(self, running: IO[str]) -> None:
         arguments = {"args": self.prepare(), **self.confine(self.folder)}
         lease = self.folder.with_suffix(".lease")
+        running.truncate(0)
         with self.log.open("w") as log:
-            process = subprocess.Popen(
+            self._keeper = subprocess.Popen(
                 [sys.executable, "-IS", keeper.__file__, lease, str(running.fileno()), json.dumps(arguments)],
                 pass_fds=[running.fileno()],
                 start_new_session=True,  # Ctrl-C in one terminal must not stop what other commands use.
@@ -111,9 +112,7 @@ class Server(ABC):
                 stdout=log,
                 stderr=log,
             )
-        self._keeper = process
-        running.truncate(0)
-        running.write(str(process.pid))
+        print(self._keeper.pid, file=running, flush=True)
 
     def _stop(self) -> None:
         """Stop the server now, so that nothing is left when the last command returns."""

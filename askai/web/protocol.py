@@ -13,6 +13,7 @@ from twisted.web.http import HTTPChannel
 from chat.turn.policy import MAX_BODY_BYTES
 
 FORM_BODY_BYTES = 2_621_440  # Django's own limit for a form.
+HEAD_BYTES = 64 * 1024  # Room for a search in Chinese, at nine bytes a character.
 PATIENCE_SECONDS = 75  # Longer than nginx keeps an idle connection, so that it always closes first.
 
 
@@ -37,17 +38,14 @@ class Request(WebRequest):
 
     def _refuse(self) -> None:
         self.requestHeaders.removeHeader(b"Expect")
-        body = json.dumps({"error": "too_large", "message": f"The body is larger than {self.limit} bytes."})
-        self.channel.send_last(
-            "HTTP/1.1 413 Content Too Large\r\nContent-Type: application/json\r\nConnection: close\r\n"
-            f"Content-Length: {len(body)}\r\n\r\n{body}".encode()
-        )
+        self.channel.refuse(413, f"The body is too large: it may have {self.limit:,} bytes.")
 
 
 class Channel(HTTPChannel):
     """A client gets one period of patience to take its last response and send its next request, whole."""
 
     requestFactory = Request
+    MAX_LENGTH = totalHeadersSize = HEAD_BYTES
     deaf = False
 
     def __init__(self, server: Any) -> None:
@@ -81,10 +79,15 @@ class Channel(HTTPChannel):
         self._start_clock()
         super().requestDone(request)
 
-    def send_last(self, response: bytes) -> None:
+    def lineLengthExceeded(self, line: bytes) -> None:
+        self.refuse(431, f"The address and headers are too large: they may have {HEAD_BYTES:,} bytes.")
+
+    def refuse(self, status: int, message: str) -> None:
         """Keeps reading, since closing on a client that is still sending would lose it the response."""
         self.deaf = True
-        self.transport.write(response)
+        body = json.dumps({"error": "too_large", "message": message})
+        head = f"HTTP/1.1 {status} Too Large\r\nContent-Type: application/json\r\nConnection: close\r\n"
+        self.transport.write(f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode())
         self.transport.socket.write_eof()
 
     def cut_short(self) -> None:

@@ -33,6 +33,11 @@ def test_an_oversized_body_is_refused_before_it_is_sent(server):
     assert b"100 Continue" not in response
 
 
+def test_an_oversized_header_is_refused_with_its_cause(server):
+    response = httpx.get(f"{server}/", headers={"Cookie": "x" * 70_000})
+    assert (response.status_code, response.json()["error"]) == (431, "too_large")
+
+
 def test_a_client_that_never_finishes_its_request_is_dropped(server, monkeypatch):
     monkeypatch.setattr(protocol, "PATIENCE_SECONDS", 0.2)
     with connect(server) as client, pytest.raises(ConnectionError):  # noqa: PT012

@@ -1,4 +1,5 @@
 import os
+import signal
 import threading
 import warnings
 from argparse import ArgumentParser
@@ -40,4 +41,11 @@ class Command(BaseCommand):
 
 
 def _start_beat(**_: Any) -> None:
-    threading.Thread(target=beat.Service(app).start, name="beat", daemon=True).start()
+    threading.Thread(target=_beat, name="beat", daemon=True).start()
+
+
+def _beat() -> None:
+    try:
+        beat.Service(app).start()
+    finally:
+        os.kill(os.getpid(), signal.SIGTERM)  # To be restarted. Without beat, no work would ever arrive.
