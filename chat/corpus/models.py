@@ -48,6 +48,15 @@ class Passage(models.Model):
         return f"{self.page_id}:{self.position}"
 
 
+class Playground(Passage):
+    """Gives the search playground its place in the admin."""
+
+    class Meta:
+        proxy = True
+        default_permissions = ()
+        verbose_name = verbose_name_plural = "search playground"
+
+
 class Postings(models.Model):
     """The keyword index of one range of passages, for the terms that hash to one bucket."""
 
