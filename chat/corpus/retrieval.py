@@ -77,7 +77,7 @@ async def retrieve(request: SearchRequest) -> Pool:
     best = [passage for passages, scores in covered for passage in passages[_top(scores)].tolist()]
     found = await _fetch(best, stored, vector)
     for passages, scores in covered:
-        places = np.flatnonzero(np.isin(passages, list(found), kind="table"))
+        places = np.flatnonzero(np.isin(passages, np.fromiter(found, np.intp), kind="table"))
         for passage, score in zip(passages[places].tolist(), scores[places].tolist(), strict=True):
             found[passage].keyword = score
     absent = {space: min(map(lookup.terms[space].absent, spelt[space])) for space in spelt}
