@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
 
-from chat.models import ChatLog, Checkpoint, Recording
-from observability import extensions, recordings
+from chat.models import ChatLog, Recording
+from observability import extensions, lookup, recordings
 from observability.layers import LAYERS, Layer
 
 Hex = Annotated[uuid.UUID, PlainSerializer(lambda key: key.hex, str)]
@@ -115,19 +115,12 @@ class RunDocument(_Log):
     """What each key can and cannot prove."""
 
 
-def _checkpoints(turn: ChatLog) -> dict[str, Checkpoint | None]:
-    return {
-        "read": Checkpoint.objects.filter(pk=turn.input_checkpoint_id).first(),
-        "written": Checkpoint.objects.filter(turn=turn).first(),
-    }
-
-
 def build(turn: ChatLog, may: extensions.May = lambda permission: True) -> RunDocument:
     """A part that the reader has no permission for is null, with a note."""
     allowed = extensions.document_sections.allowed(may)
     sections = {name: msgspec.to_builtins(read(turn)) for name, read in allowed.items()}
     if may("chat.view_checkpoint"):
-        sections["checkpoints"] = _checkpoints(turn)
+        sections["checkpoints"] = lookup.checkpoints_of(turn)
     if may("chat.view_recording"):
         sections["recording"] = Recording.objects.filter(turn=turn).values_list("data", flat=True).first()
     names = ("checkpoints", "recording", *extensions.document_sections.names())

@@ -4,7 +4,7 @@ import uuid
 
 from django.db.models import Q, QuerySet
 
-from chat.models import ChatLog, Thread
+from chat.models import ChatLog, Checkpoint, Thread
 from chat.turn.request import is_uuid, thread_key
 
 MAX_LISTED = 20
@@ -24,6 +24,13 @@ def find_turn(trace_id: str) -> ChatLog:
     if not is_uuid(trace_id):
         raise NotFoundError(f"{trace_id!r} is not a trace id, which has 32 hexadecimal digits.")
     raise NotFoundError(f"No run has the trace id {trace_id}. It may have expired, or been erased.")
+
+
+def checkpoints_of(turn: ChatLog) -> dict[str, Checkpoint | None]:
+    """The checkpoint that the turn was given, as `read`, and its own, as `written`."""
+    found = Checkpoint.objects.filter(Q(pk=turn.input_checkpoint_id) | Q(turn=turn))
+    roles = {"written" if checkpoint.turn_id == turn.pk else "read": checkpoint for checkpoint in found}
+    return {role: roles.get(role) for role in ("read", "written")}
 
 
 def threads_called(id_or_key: str) -> QuerySet[Thread]:

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.urls import URLPattern, path, reverse
-from django.utils import dateformat
+from django.utils.formats import localize
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
@@ -66,7 +66,7 @@ class ChatLogAdmin(RecordAdmin[ChatLog]):
 
     @admin.display(description="Asked (UTC)", ordering="created_at")
     def asked(self, turn: ChatLog) -> str:
-        when = dateformat.format(turn.created_at, formats.MOMENT)
+        when = localize(turn.created_at)
         return format_html('{}<br><code class="quiet">{}</code>', when, turn.trace_id[:8])
 
     def page_context(self, request: HttpRequest, row: ChatLog) -> dict[str, Any]:

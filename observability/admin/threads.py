@@ -14,6 +14,7 @@ from chat.models import ChatLog, Checkpoint, Thread
 from observability import extensions, lookup
 from observability.admin.readonly import RecordAdmin
 from observability.console import search
+from observability.templatetags.console import badge
 
 TURNS_A_PAGE = 50
 FORKS_SHOWN = 20
@@ -28,9 +29,9 @@ def _page_of(request: HttpRequest, thread: Thread) -> int:
 @admin.register(Thread)
 class ThreadAdmin(RecordAdmin[Thread]):
     page_template = "admin/console/thread.html"
-    list_display = ["opening", "name", "turn_count", "by_staff", "created_at"]
+    list_display = ["opening", "called", "turn_count", "created_at"]
     list_display_links = None
-    list_filter = ["by_staff", "created_at"]
+    list_filter = ["created_at"]
     sortable_by = ["turn_count", "created_at"]
     search_fields = ["name"]
     search_help_text = "A thread id or key, a trace id, or words of one of its questions."
@@ -54,6 +55,11 @@ class ThreadAdmin(RecordAdmin[Thread]):
         question = next((turn.question for turn in getattr(thread, "first", ())), "(no turn is kept)")
         url = reverse("admin:chat_thread_change", args=[thread.pk])
         return format_html('<a class="question" href="{}">{}</a>', url, Truncator(question).chars(120))
+
+    @admin.display(description="Thread id")
+    def called(self, thread: Thread) -> str:
+        mark = badge("fork" if thread.forked_from_id else "staff") if thread.by_staff else ""
+        return format_html("<code>{}</code> {}", Truncator(thread.name).chars(20), mark)
 
     def page_context(self, request: HttpRequest, row: Thread) -> dict[str, Any]:
         turns = row.turns.select_related("checkpoint").order_by("created_at")

@@ -1,6 +1,4 @@
-"""Numbers and times as people read them."""
-
-MOMENT = "j M Y, H:i:s"
+"""Numbers as people read them."""
 
 
 def duration(ms: float | None) -> str:

@@ -6,8 +6,8 @@ from django.db.models import Q
 from django.http import HttpRequest
 from django.utils.text import Truncator
 
-from chat.models import CacheEntry, ChatLog, Checkpoint
-from observability import extensions
+from chat.models import CacheEntry, ChatLog
+from observability import extensions, lookup
 from observability.console import recorded, reports
 from observability.models import Feedback
 
@@ -23,7 +23,7 @@ def context(request: HttpRequest, turn: ChatLog) -> dict[str, Any]:
     user, steps = request.user, list(turn.steps.all())
     panels = extensions.run_panels.allowed(user.has_perm)
     found = {
-        "title": Truncator(turn.question).chars(80),
+        "title": Truncator(turn.question).chars(110),
         "turn": turn,
         "steps": steps,
         "timeline_ms": max((step.start_ms + step.duration_ms for step in steps), default=0),
@@ -36,8 +36,7 @@ def context(request: HttpRequest, turn: ChatLog) -> dict[str, Any]:
     if user.has_perm("observability.view_feedback"):
         found["feedback"] = Feedback.objects.filter(turn=turn).first()
     if user.has_perm("chat.view_checkpoint"):
-        found["checkpoint_read"] = Checkpoint.objects.filter(pk=turn.input_checkpoint_id).first()
-        found["checkpoint_written"] = Checkpoint.objects.filter(turn=turn).first()
+        found["checkpoints"] = lookup.checkpoints_of(turn)
     if user.has_perm("chat.view_recording"):
         found |= recorded.context(turn)
     if user.has_perms(reports.TO_READ):
@@ -56,6 +55,6 @@ def _neighbours(turn: ChatLog) -> dict[str, ChatLog | None]:
 def _cache(turn: ChatLog) -> dict[str, Any]:
     return {
         "entry": CacheEntry.objects.filter(cache_entry_of(turn)).only("question").first(),
-        "writer": ChatLog.objects.filter(pk=turn.cached_from_id).first(),
+        "writer": ChatLog.objects.filter(served_again=turn).first(),
         "times_served": turn.served_again.count(),
     }

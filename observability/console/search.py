@@ -1,5 +1,6 @@
 """Finding runs from whatever the owner has: a trace id or its start, a thread id, words of a question."""
 
+import itertools
 import re
 
 from django.core.exceptions import PermissionDenied
@@ -13,11 +14,19 @@ MAX_WORDS = 12  # A whole pasted question is found by its first words; each furt
 _START_OF_ID = re.compile(r"[0-9a-f]{8,32}", re.IGNORECASE)
 
 
+def _mentioning(word: str) -> Q:
+    if len(word) >= 3:
+        return Q(question__icontains=word)
+    # Too short for the trigram index, as most Chinese words are. A plain scan beats folding every row's case.
+    spellings = itertools.product(*({letter, letter.lower(), letter.upper()} for letter in word))
+    return Q(*(Q(question__contains="".join(letters)) for letters in spellings), _connector=Q.OR)
+
+
 def matching(text: str) -> Q:
     """The condition on chat logs."""
     text = text.strip()
     words = text.replace("\0", " ").split()[:MAX_WORDS]
-    condition = Q(*(Q(question__icontains=word) for word in words))
+    condition = Q(*map(_mentioning, words))
     if _START_OF_ID.fullmatch(digits := text.replace("-", "")):
         condition |= Q(pk__range=(digits.ljust(32, "0"), digits.ljust(32, "f")))
     # Fetched first: a subquery under an OR would keep Postgres from using any index.

@@ -8,13 +8,17 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path
 
-from observability.console import navigation, overview, search
+from observability.console import deletion, navigation, overview, search
 
 
 class ConsoleSite(admin.AdminSite):
     site_header = site_title = "Ask AI"
     index_title = "Overview"
     index_template = "admin/console/overview.html"
+
+    def __init__(self, name: str = "admin") -> None:
+        super().__init__(name)
+        self.add_action(deletion.delete_selected)
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
         return [path("find/", self.admin_view(self.find), name="find"), *super().get_urls()]

@@ -66,7 +66,7 @@ _FIGURES = f"""
            sum(input_tokens), sum(output_tokens), sum(provider_failures),
            percentile_disc(0.5) WITHIN GROUP (ORDER BY ms), percentile_disc(0.95) WITHIN GROUP (ORDER BY ms)
     FROM (
-        SELECT date_bin(%(step)s, created_at, %(since)s) AS slice, cache_entry_id IS NOT NULL AS hit,
+        SELECT date_bin(%(step)s::interval, created_at, %(since)s) AS slice, cache_entry_id IS NOT NULL AS hit,
                CASE status WHEN 'completed' THEN outcome ELSE status END AS ending,
                CASE WHEN {_RAN} THEN duration_ms END AS ms, input_tokens, output_tokens, provider_failures
         FROM chat_logs WHERE scope = %(scope)s AND created_at >= %(since)s
@@ -79,6 +79,8 @@ def measure(scope: str, period: Period) -> tuple[Figures, dict[datetime, Figures
     """The figures of the whole period, and of each slice by its start."""
     starts = period.starts()
     with connection.cursor() as cursor:
-        cursor.execute(_FIGURES, {"scope": scope, "since": starts[0], "step": period.step})
+        cursor.execute(
+            _FIGURES, {"scope": scope, "since": starts[0], "step": f"{period.step.total_seconds()} s"}
+        )
         found = {start: Figures(tuple(endings), *rest) for start, endings, *rest in cursor.fetchall()}
     return found.get(None, Figures()), {start: found.get(start, Figures()) for start in starts}

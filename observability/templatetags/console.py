@@ -1,14 +1,11 @@
 """The pieces that console pages are made of: `{% load console %}`."""
 
 import html
-from datetime import datetime
 
 from django import template
 from django.template.loader import render_to_string
-from django.utils import dateformat
 from django.utils.html import format_html, format_html_join, strip_tags
 from django.utils.safestring import SafeString, mark_safe
-from django.utils.text import Truncator
 
 from chat.pipeline import markdown
 from observability.console import formats
@@ -50,14 +47,8 @@ def badge(word: str) -> SafeString:
 @register.filter
 def excerpt(answer: str) -> str:
     """An answer's opening as plain words."""
-    return Truncator(
-        html.unescape(strip_tags(markdown.to_html(markdown.without_citations(answer)[:400], {})))
-    ).chars(160)
-
-
-@register.filter
-def moment(when: datetime) -> str:
-    return dateformat.format(when, formats.MOMENT)
+    opening = markdown.to_html(markdown.without_citations(answer)[:400], {})
+    return html.unescape(strip_tags(opening))[:200]
 
 
 @register.filter

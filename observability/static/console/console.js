@@ -1,6 +1,6 @@
 "use strict";
 
-// Everything works without this file. It adds a shortcut, a list of panels, and reports that appear by themselves.
+// Conveniences only: every page works without this file.
 
 document.addEventListener("keydown", (event) => {
   const box = document.querySelector("#find input");
@@ -9,6 +9,10 @@ document.addEventListener("keydown", (event) => {
     box.focus();
   }
 });
+
+// On a phone the menu is one line that scrolls.
+const section = document.querySelector("#sections [aria-current]");
+section?.parentNode.scrollTo({ left: section.offsetLeft - innerWidth / 3 });
 
 for (const panel of document.querySelectorAll(".record .panel[id]")) {
   const link = Object.assign(document.createElement("a"), {

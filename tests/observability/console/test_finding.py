@@ -25,7 +25,7 @@ def test_an_id_in_the_search_box_goes_straight_to_its_page(admin_client):
 def test_words_the_start_of_a_trace_id_or_a_shared_thread_id_list_the_runs(admin_client):
     fees, courses = logged("What are an ETF's fees, in %?"), logged("有哪些課程文章")
 
-    assert found(admin_client, "FEES etf's") == found(admin_client, "%") == [fees.question]
+    assert found(admin_client, "FEES etf's") == found(admin_client, "% AN") == [fees.question]
     assert found(admin_client, "課程") == found(admin_client, courses.trace_id[:8]) == [courses.question]
     assert found(admin_client, "thread") == [courses.question, fees.question]
     assert found(admin_client, "fees " * 500 + "x") == [fees.question]

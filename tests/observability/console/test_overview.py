@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from chat.runtime import loop
 from chat.turn import limits
-from observability.console import plots
+from observability.console import deletion, plots
+from observability.models import Feedback
 from tests.observability.console.pages import Page
 from tests.support.logs import logged
 from tests.support.staff import staff_client
@@ -71,9 +72,9 @@ def test_the_backlog_counts_passages_that_await_a_vector(site, admin_client, set
 
 
 def test_staff_see_only_the_pages_and_figures_that_they_may(traffic):
-    page = Page(staff_client("view_page"), "/admin/")
+    page = Page(staff_client("view_source"), "/admin/")
 
-    assert page.all("#sections a") == ["Overview", "Pages"]
+    assert page.all("#sections a") == ["Overview", "Sources"]
     assert not page.all(".tiles, .question, #find")
 
 
@@ -85,6 +86,18 @@ def test_the_menu_leads_to_every_page_and_none_loads_anything_from_elsewhere(tra
         page = Page(admin_client, link)
         assert page.html.css_first("#sections [aria-current]").attributes["href"] == link
         assert not page.all("[src]:not([src^='/']), link:not([href^='/'])")
+
+
+def test_a_deletion_too_large_to_confirm_is_refused(admin_client, monkeypatch):
+    monkeypatch.setattr(deletion, "MAX_ROWS", 2)
+    keys = [Feedback.objects.create(turn=logged("Why?"), rating="up").pk for _ in range(3)]
+
+    def delete(keys):
+        form = {"action": "delete_selected", "_selected_action": keys, "post": "yes"}
+        return admin_client.post("/admin/observability/feedback/", form, follow=True).text
+
+    assert "Nothing was deleted" in delete(keys)
+    assert "deleted 2 feedback" in delete(keys[:2])
 
 
 @pytest.mark.parametrize(("value", "top"), [(0, "2"), (1, "2"), (3, "4"), (9, "10"), (2600, "3000")])
