@@ -28,27 +28,38 @@ _DOCUMENTED = (
 )
 
 
-def _render(request: HttpRequest, pair: ShadowRun, anchor: str = "") -> SafeString:
-    primary, baseline = pair.primary, pair.baseline
-    context: dict[str, Any] = {"pair": pair, "anchor": anchor}
-    context["may_add_case"] = request.user.has_perms(["shadow.add_savedcase", "chat.view_chatlog"])
-    if primary and baseline:
-        context["sides"] = {"Primary, which the visitor got": primary, "Baseline": baseline}
+def _state(pair: ShadowRun) -> str:
+    if pair.status != ShadowRun.Status.COMPLETED:
+        return f"baseline {pair.status}"
+    return "the same answer" if pair.primary_response == pair.baseline_response else "different answers"
+
+
+def _context(pair: ShadowRun, *, offer_case: bool = False) -> dict[str, Any]:
+    context: dict[str, Any] = {"pair": pair, "state": _state(pair), "offer_case": offer_case}
+    if (primary := pair.primary) and (baseline := pair.baseline):
+        context["sides"] = {"Primary": primary, "Baseline": baseline}
         context["texts"] = without_citations(primary.response), without_citations(baseline.response)
         context["switched_off"] = sorted(k for k, v in primary.settings.items() if v != baseline.settings[k])
-    return render_to_string("admin/shadow/pair.html", context)
+    return context
+
+
+def _may_add_case(request: HttpRequest) -> bool:
+    return request.user.has_perms(["shadow.add_savedcase", "chat.view_chatlog"])
 
 
 @extensions.run_panels.add("shadow", permission=VIEW)
 def panel(request: HttpRequest, turn: ChatLog) -> SafeString | None:
     pair = ShadowRun.objects.filter(turn=turn).first()
-    return _render(request, pair, "shadow") if pair else None
+    return render_to_string("admin/shadow/pair_panel.html", _context(pair)) if pair else None
 
 
 @extensions.thread_inserts.add("shadow", permission=VIEW)
 def inserts(request: HttpRequest, turns: Sequence[ChatLog]) -> dict[uuid.UUID, SafeString]:
-    pairs = ShadowRun.objects.filter(turn__in=turns)
-    return {pair.turn_id: _render(request, pair, f"shadow-{pair.turn_id.hex}") for pair in pairs}
+    offer = _may_add_case(request)
+    return {
+        pair.turn_id: render_to_string("admin/shadow/pair_folded.html", _context(pair, offer_case=offer))
+        for pair in ShadowRun.objects.filter(turn__in=turns)
+    }
 
 
 @extensions.document_sections.add("shadow", permission=VIEW)
@@ -86,12 +97,13 @@ class ShadowRunAdmin(admin.ModelAdmin[ShadowRun]):
     ordering = ["-created_at"]
     list_per_page = 50
     show_facets = admin.ShowFacets.NEVER
-    show_full_result_count = False
+    actions = None
 
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> Any:
-        context |= {"title": "Shadow pair", "subtitle": None, "pair": _render(request, context["original"])}
+        context |= {"title": "Shadow pair", "subtitle": None}
+        context |= _context(context["original"], offer_case=_may_add_case(request))
         return super().render_change_form(request, context, *args, **kwargs)
 
     @admin.display(description="Question")
@@ -100,9 +112,7 @@ class ShadowRunAdmin(admin.ModelAdmin[ShadowRun]):
 
     @admin.display(description="Answers")
     def answers(self, pair: ShadowRun) -> str:
-        if pair.status != ShadowRun.Status.COMPLETED:
-            return f"baseline {pair.status}"
-        return "the same" if pair.primary_response == pair.baseline_response else "different"
+        return _state(pair)
 
     @admin.display(description="Index")
     def index_changed_mark(self, pair: ShadowRun) -> str:

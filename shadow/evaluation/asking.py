@@ -5,13 +5,14 @@ import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from chat.models import ChatLog
+from chat.models import ChatLog, Thread
 from chat.pipeline.config import RagConfig
+from chat.runtime import db
 from chat.turn import lifecycle
 from chat.turn.lifecycle import Turn
 from chat.turn.request import TurnRequest
 from shadow.evaluation import scoring
-from shadow.evaluation.cases import Case
+from shadow.evaluation.cases import Case, Dataset
 from shadow.evaluation.pages import PageNames
 from shadow.evaluation.results import Result
 
@@ -21,22 +22,22 @@ NOT_ASKED = f"Not asked, after {MAX_FAULTS_IN_A_ROW} faults in a row."
 
 
 async def ask_all(
-    cases: Sequence[Case],
+    dataset: Dataset,
     configs: Sequence[RagConfig],
     pages: PageNames,
     concurrency: int,
     on_case: Callable[[], object],
 ) -> list[list[Result]]:
     """Each configuration's results, in the order of the cases."""
-    results = [[Result(case, fault=NOT_ASKED) for case in cases] for _ in configs]
-    waiting, faults_in_a_row = iter(enumerate(cases)), 0
+    results = [[Result(case, fault=NOT_ASKED) for case in dataset.cases] for _ in configs]
+    waiting, faults_in_a_row = iter(enumerate(dataset.cases)), 0
 
     async def work() -> None:
         nonlocal faults_in_a_row
         for place, case in waiting:
             # Whichever goes second finds warm caches, so the configurations take turns at it.
             for side in range(len(configs))[:: -1 if place % 2 else 1]:
-                results[side][place] = await _ask(case, configs[side], pages)
+                results[side][place] = await _ask(case, dataset.origins.get(case.id), configs[side], pages)
             on_case()
             faults_in_a_row = faults_in_a_row + 1 if any(side[place].fault for side in results) else 0
             if faults_in_a_row >= MAX_FAULTS_IN_A_ROW:
@@ -46,24 +47,33 @@ async def ask_all(
     return results
 
 
-async def _ask(case: Case, config: RagConfig, pages: PageNames) -> Result:
+async def _ask(case: Case, origin: uuid.UUID | None, config: RagConfig, pages: PageNames) -> Result:
     for _ in range(ATTEMPTS):
-        result = _result(case, await _converse(case, config), pages)
+        result = _result(case, await _converse(case, origin, config), pages)
         if not result.fault:
             break
     return result
 
 
-async def _converse(case: Case, config: RagConfig) -> Turn:
+async def _converse(case: Case, origin: uuid.UUID | None, config: RagConfig) -> Turn:
     """The case's last turn, or the first one in which something failed."""
-    thread, config = str(uuid.uuid4()), replace(config, shadow_mode_enabled=False)
+    config = replace(config, shadow_mode_enabled=False)
+    request = TurnRequest(
+        case.question, staff="command", scope=ChatLog.Scope.EVAL, bypass_cache=True, config=config
+    )
+    if origin:
+        await _fork(request, origin)
     for question in (*case.history, case.question):
-        request = TurnRequest(
-            question, thread, staff="command", scope=ChatLog.Scope.EVAL, bypass_cache=True, config=config
-        )
-        if _fault(turn := await lifecycle.ask(request)):
+        if _fault(turn := await lifecycle.ask(replace(request, question=question))):
             break
     return turn
+
+
+async def _fork(request: TurnRequest, origin: uuid.UUID) -> None:
+    """The new thread inherits nothing, but it repeats a visitor's words, and so is erased with theirs."""
+    thread = Thread(id=request.thread_key(), name=request.thread_name, by_staff=True, forked_from_id=origin)
+    (insert,), params = db.insert([thread])
+    await db.fetch(f"WITH {insert} SELECT", params)
 
 
 def _fault(turn: Turn) -> str:

@@ -1,7 +1,9 @@
 """A dataset: questions, and what their answers must be like."""
 
 import hashlib
-from dataclasses import dataclass
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import msgspec
 
@@ -56,6 +58,8 @@ class Dataset:
     name: str
     cases: tuple[Case, ...]
     warnings: tuple[str, ...] = ()
+    origins: Mapping[str, uuid.UUID] = field(default_factory=dict)
+    """By case id, the key of the thread that the case was made from."""
 
     @property
     def hash(self) -> str:

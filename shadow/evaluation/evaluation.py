@@ -66,7 +66,7 @@ def evaluate(
     pages, snapshot = _prepare(configs)
     warnings += _doubts(dataset, pages, snapshot, configs)
 
-    answered = loop.wait(asking.ask_all(dataset.cases, configs, pages, concurrency, on_case))
+    answered = loop.wait(asking.ask_all(dataset, configs, pages, concurrency, on_case))
     if loop.wait(index.version()) != snapshot.version:
         warnings.append("The index changed during the evaluation, so not every case saw the same one.")
     trials = [_trial(tried, snapshot, given) for tried, given in zip(configs, answered, strict=True)]
@@ -110,8 +110,10 @@ def _fields(trial: Trial) -> dict[str, Any]:
 
 
 def _unpaired(dataset: Dataset, earlier: Trial) -> Iterator[str]:
+    if earlier.faults:
+        raise EvaluationError("The earlier evaluation is incomplete, so it is nothing to compare with.")
     olds = comparison.counterparts(dataset.cases, earlier.results)
-    alone = [case.id for case, old in zip(dataset.cases, olds, strict=True) if old is None or old.fault]
+    alone = [case.id for case, old in zip(dataset.cases, olds, strict=True) if old is None]
     if len(alone) == len(dataset.cases):
         raise EvaluationError(
             "The earlier evaluation scored none of these cases, so nothing can be compared."

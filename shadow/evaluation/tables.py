@@ -71,7 +71,9 @@ def _costs(trial: Trial) -> Table:
 
 def _differences(compared: Comparison) -> Table:
     rows = [(_cost_row if name in COSTS else _share_row)(name, d) for name, d in compared.differences.items()]
-    return Table((f"{compared.pairs:,} pairs", "Before", "After", "Change", "95% interval", "Won/lost"), rows)
+    return Table(
+        (f"{compared.pairs:,} pairs", "Before", "After", "Change", "95% interval", "Gained/lost"), rows
+    )
 
 
 def _share_row(name: str, change: Difference) -> tuple[str, ...]:

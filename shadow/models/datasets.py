@@ -26,7 +26,8 @@ class SavedDataset(models.Model):
         return self.name
 
     def load(self) -> Dataset:
-        return Dataset(self.name, tuple(saved.load() for saved in self.cases.order_by("pk")))
+        threads = {saved.load(): saved.thread_id for saved in self.cases.order_by("pk")}
+        return Dataset(self.name, tuple(threads), origins={c.id: key for c, key in threads.items() if key})
 
 
 class SavedCase(models.Model):

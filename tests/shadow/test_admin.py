@@ -54,7 +54,7 @@ def test_a_page_that_is_not_indexed_is_pointed_out(add_case):
     assert "No indexed page is called levraged." in add_case(expected_pages="etf\nlevraged").text
 
 
-def test_a_case_outlives_its_pruned_log_and_goes_with_its_erased_thread(add_case):
+def test_a_case_outlives_its_pruned_log_and_goes_with_its_erased_thread(add_case, evaluate):
     add_case(required_text="every day")
     for model in (ChatLog, Thread):
         model.objects.update(created_at=timezone.now() - timedelta(days=400))
@@ -62,7 +62,10 @@ def test_a_case_outlives_its_pruned_log_and_goes_with_its_erased_thread(add_case
     retention.prune()
     assert (ChatLog.objects.count(), SavedCase.objects.get().turn) == (0, None)
 
-    erasure.erase(Thread.objects.get())
+    evaluate("regressions")
+    assert [len(log.input_turns) for log in ChatLog.objects.order_by("position")] == [0, 1]
+
+    erasure.erase(Thread.objects.get(by_staff=False))
     assert not tables_holding(FOLLOW_UP)
 
 
@@ -106,7 +109,7 @@ def test_a_pair_is_shown_with_its_diff_on_its_own_page_the_runs_and_the_threads(
         page = admin_client.get(reverse(f"admin:{model}_change", args=[key])).text
         assert "<del>daily</del>" in page
         assert "<b>weekly" not in page
-        assert "Does not prove that one is better" in page
+        assert "A pair names no winner" in page
         assert f"{ADD_CASE}?trace={log.trace_id}" in page
     assert FIRST in admin_client.get("/admin/shadow/shadowrun/?answers=different").text
     assert FIRST not in admin_client.get("/admin/shadow/shadowrun/?answers=same").text

@@ -142,14 +142,15 @@ def test_one_passing_failure_is_tried_again(evaluate, with_model):
     assert (finished.status, finished.json["results"][0]["outcome"]) == (0, "answered")
 
 
-def test_a_spent_budget_is_no_quality_result(evaluate, with_model, configure):
+def test_a_spent_budget_is_no_quality_result(evaluate, with_model, configure, tmp_path):
     configure(daily_token_budget=200)
 
-    finished = evaluate([BREAD] * 2, "--concurrency", 1)
+    finished = evaluate([BREAD] * 2, "--concurrency", 1, "--out", tmp_path / "out")
 
     assert finished.status == 2
     assert "1 of 2 cases could not be scored" in finished.errors
     assert "budget is spent" in finished.errors
+    assert "earlier evaluation is incomplete" in evaluate([BREAD], "--against", tmp_path / "out").errors
 
 
 def test_it_says_when_vectors_are_missing_or_the_index_moves(evaluate, site, with_model):

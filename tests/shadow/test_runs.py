@@ -1,5 +1,6 @@
 import asyncio
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -128,23 +129,40 @@ def test_the_daily_cap_is_exact_with_several_workers(visitor, with_model, config
     assert with_model.stages().count("writer") == 8 + 3
 
 
-def test_a_hanging_baseline_holds_up_no_visitor_and_is_not_run_twice(visitor, with_model, configure):
-    configure(model_timeout_seconds=1.5)
+def test_a_stalled_baseline_holds_up_no_visitor_and_is_not_run_twice(visitor, with_model):
+    asked, released = threading.Event(), threading.Event()
+
+    async def stall():
+        asked.set()
+        await asyncio.to_thread(released.wait, 60)
+        return 400
+
     first = visitor.ask(QUESTION)
-    with_model.script(writer=[HANG])
+    with_model.script(writer=[stall])
 
     with ThreadPoolExecutor() as workers:
-        hanging = workers.submit(on_another_worker)
-        eventually(lambda: with_model.hanging)
+        stalled = workers.submit(on_another_worker)
+        eventually(asked.is_set)
         run_shadows()
         second = visitor.ask(QUESTION)
-    hanging.result()
+        released.set()
+    stalled.result()
 
     assert (second.names, second.text) == (first.names, first.text)
     pair = first.log.shadow_run
     assert (pair.status, pair.attempts, pair.judge_model) == ("failed", 1, "")
-    assert pair.error.startswith("writer")
     assert second.log.shadow_run.status == "completed"
+
+
+def test_a_baseline_whose_model_never_answers_fails(visitor, with_model):
+    recording = visitor.ask(QUESTION).log.recording
+    recording.data["input"]["config"]["model_timeout_seconds"] = 0.1
+    recording.save()
+    with_model.script(writer=[HANG])
+
+    run_shadows()
+
+    assert ShadowRun.objects.get(status="failed").error.startswith("writer")
 
 
 @pytest.mark.parametrize(("deaths", "status"), [(1, "completed"), (worker.MAX_ATTEMPTS, "failed")])
