@@ -29,11 +29,12 @@ def make_site(samples: list[Path], site: Path, pages: int, megabytes: float) -> 
 
 
 def timed(label: str, *arguments: str | Path) -> None:
-    start = time.perf_counter()
-    done = subprocess.run(
-        [sys.executable, "-m", "askai", *arguments], check=True, capture_output=True, text=True
-    )
-    print(f"{label}: {time.perf_counter() - start:.1f} s  ({done.stdout.splitlines()[0]})", flush=True)
+    command = [sys.executable, "-m", "askai", *arguments]
+    start, before = time.perf_counter(), os.times()
+    printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    seconds, after = time.perf_counter() - start, os.times()
+    cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    print(f"{label}: {seconds:.1f} s, {cpu:.1f} s of CPU  ({printed.splitlines()[0]})", flush=True)
 
 
 def main() -> None:

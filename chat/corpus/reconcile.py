@@ -51,6 +51,7 @@ class Reconciler:
         self.held_by = dict(others.values_list("url", "source__name"))
         self.kept: set[str] = set()
         self.batch: list[Document] = []
+        self.batch_passages = 0
 
     def run(self, entries: Iterable[Entry]) -> Report:
         for entry in entries:
@@ -82,7 +83,8 @@ class Reconciler:
         self.kept.add(found.location)
         self.report.updated += found.location in self.stored
         self.report.added += found.location not in self.stored
-        if sum(len(document.chunks) for document in self.batch) >= BATCH_PASSAGES:
+        self.batch_passages += len(self.batch[-1].chunks)
+        if self.batch_passages >= BATCH_PASSAGES:
             self._write()
 
     def _check_believable(self) -> None:
@@ -105,7 +107,7 @@ class Reconciler:
         self.source.save()
         if self.batch:
             index.apply(self.source, self.batch)
-        self.batch = []
+        self.batch, self.batch_passages = [], 0
 
     @transaction.atomic
     def _finish(self) -> None:

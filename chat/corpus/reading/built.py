@@ -17,8 +17,13 @@ class BuiltFolder:
 
     def __init__(self, folder: Path, options: Options, fallback_url: str) -> None:
         self.folder, self.options = folder, options
-        self.base_url = options.base_url or self._stated_url() or fallback_url
-        self.said: set[str] = set()
+        try:
+            home = WebPage(files.read(folder / "index.html"), "")
+        except PAGE_FAULTS:  # If there is one, it is reported when its turn comes.
+            home = WebPage("", "")
+        stated = home.canonical()
+        self.base_url = options.base_url or (stated if urls.is_web(stated) else fallback_url)
+        self.said = set(home.about().values())
 
     def entries(self) -> Iterator[Entry]:
         for location, path in files.walk(self.folder, [self.folder], SUFFIXES, self.options):
@@ -41,11 +46,3 @@ class BuiltFolder:
             fingerprint,
             lambda: WebPage(content, url).document(location, fingerprint, self.said),
         )
-
-    def _stated_url(self) -> str:
-        """Where the home page says that it is published."""
-        try:
-            stated = WebPage(files.read(self.folder / "index.html"), "").canonical()
-        except PAGE_FAULTS:  # If there is one, it is reported when its turn comes.
-            return ""
-        return stated if urls.is_web(stated) else ""

@@ -12,6 +12,7 @@ from chat.corpus.reading import sitemaps, urls
 from chat.corpus.reading.entries import Entry, Gap, Kind, Omitted, Options, PageError, SourceError
 from chat.corpus.reading.fetching import Fetcher
 from chat.corpus.reading.visits import Visit, Visitor
+from chat.corpus.reading.web_page import WebPage
 
 MAX_URLS = 20_000
 MAX_DEPTH = 200
@@ -35,6 +36,7 @@ class Crawl:
         self.depths: dict[str, int] = {}
         self.first_with: dict[str, str] = {}
         """The URL at which each content was first served."""
+        self.said: set[str] = set()
         self.failures = 0
 
     def entries(self) -> Iterator[Entry]:
@@ -43,7 +45,7 @@ class Crawl:
                 yield from self._seed()
             except PageError as error:
                 raise SourceError(f"cannot read {self.start}: {error}") from None
-            visitor = Visitor(self.fetcher, self.options, self.follows_links)
+            visitor = Visitor(self.fetcher, self.options, self.follows_links, self.said)
             deadline = time.monotonic() + MAX_MINUTES * 60
             while self.queue:
                 if limit := self._limit_reached(deadline):
@@ -69,6 +71,7 @@ class Crawl:
         else:
             self.scope = _folder(self.start if _folder(url).startswith(_folder(self.start)) else url)
             self.follows_links = True
+            self.said = set(WebPage(reply.text, url).about().values())
             # Here a sitemap only adds to what links lead to, and many sites have none: faults do not matter.
             usual = [f"{self.origin}{folder}sitemap.xml" for folder in (self.scope, "/")]
             listed, _ = sitemaps.read(self.fetcher, [*self.fetcher.robots.sitemaps, *usual])

@@ -27,7 +27,8 @@ def open_site(url: str, options: Options, known: Mapping[str, str]) -> Reader:
 def open_folder(path: Path, options: Options, fallback_url: str) -> Reader:
     """`fallback_url` serves if neither the options nor the site itself say where it is published."""
     if not path.is_dir():
-        raise SourceError(f"{path} is not a folder" if path.exists() else f"{path} does not exist")
+        trouble = "is not a folder" if path.exists() else "does not exist"
+        raise SourceError(f"{path} {trouble}: a source is a folder, or the https:// URL of a site or sitemap")
     site = generators.site_of(path)
     is_generators_root = site.root == path and type(site) is not Site
     if not is_generators_root and _is_built(path):

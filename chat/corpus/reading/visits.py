@@ -36,7 +36,7 @@ class Visitor:
     fetcher: Fetcher
     options: Options
     follows_links: bool
-    said_before: set[str] = field(default_factory=set)
+    said_before: set[str]
 
     def visit(self, url: str, fingerprint: str) -> Visit:
         if not self.fetcher.allows(url):

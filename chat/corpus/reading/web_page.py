@@ -34,6 +34,9 @@ class WebPage:
     def canonical(self) -> str:
         return next(self.links("link[rel=canonical][href]"), self.url)
 
+    def about(self) -> dict[str, str]:
+        return {"description": self._first("description", "og:description"), "tags": self._first("keywords")}
+
     def document(self, location: str, fingerprint: str, said_before: set[str]) -> Document:
         """Raises `WithheldError`. This takes the page apart, so ask for its links first.
 
@@ -64,9 +67,8 @@ class WebPage:
 
     def _fields(self, body: LexborNode, said_before: set[str]) -> Fields:
         heading, tab = body.css_first("h1"), self.tree.css_first("title")
-        about = {"description": self._first("description", "og:description"), "tags": self._first("keywords")}
-        values: dict[str, object] = {name: text for name, text in about.items() if text not in said_before}
-        said_before.update(about.values())
+        values: dict[str, object] = {k: text for k, text in self.about().items() if text not in said_before}
+        said_before.update(self.about().values())
         values["title"] = (
             (heading and markup.heading_text(heading)) or self._first("og:title") or (tab and tab.text())
         )

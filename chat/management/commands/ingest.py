@@ -40,17 +40,18 @@ class Command(BaseCommand):
             self.embed()
 
     def preview(self, source: Source) -> None:
+        found = 0
         for entry in sync.preview(source):
             if isinstance(entry, Found):
+                found += 1
                 self.stdout.write(inert(f"{entry.location} → {entry.url}"))
             elif isinstance(entry, Gap):
                 self.stderr.write(inert(entry.reason))
             else:
-                self.stderr.write(
-                    inert(
-                        f"{'Cannot read' if entry.is_error else 'Skipped'} {entry.location}: {entry.reason}"
-                    )
-                )
+                verdict = "Cannot read" if entry.is_error else "Skipped"
+                self.stderr.write(inert(f"{verdict} {entry.location}: {entry.reason}"))
+        if not found:
+            raise SourceError(f"no page to index in {source.location}")
 
     def sync(self, source: Source) -> None:
         with _bar() as bar:

@@ -34,8 +34,9 @@ def test_a_page_with_no_main_element_loses_its_header_and_sidebar(folder):
 
 
 def test_the_sites_own_description_is_not_every_pages(folder):
-    pages = folder.write({"index.html": PAGE, "a/index.html": PAGE}).read()
-    assert [page.description for page in pages.values()] == ["All about my site", ""]
+    own = PAGE.replace("All about my site", "On backups")
+    pages = folder.write({"index.html": PAGE, "a.html": PAGE, "b.html": own}).read()
+    assert (pages["a.html"].description, pages["b.html"].description) == ("", "On backups")
 
 
 def test_the_home_pages_canonical_link_gives_the_base_url(folder):
