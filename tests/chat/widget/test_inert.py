@@ -19,12 +19,12 @@ def test_markup_in_a_question_a_page_and_its_quote_stays_text(visit, site, setti
     )
     widget = visit(url=server)
 
-    turn = widget.ask(f"zebra stripes {MARKUP}")
+    turn = widget.ask("zebra stripes")
 
-    expect(turn.locator(".question")).to_contain_text(MARKUP)
     expect(turn.locator(".answer")).to_contain_text("A zebra has stripes")
     expect(turn.locator(".sources")).to_contain_text(MARKUP)
-    expect(turn.locator(ACTIVE)).to_have_count(0)
+    expect(widget.ask(MARKUP).locator(".question")).to_have_text(MARKUP)
+    expect(widget.turns.locator(ACTIVE)).to_have_count(0)
 
 
 def test_tampered_history_is_rebuilt_from_the_allow_list(widget, server):
