@@ -1,5 +1,7 @@
 """The folders, sitemaps and sites that content comes from."""
 
+import itertools
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -71,13 +73,10 @@ class Source(models.Model):
 
 def _name(location: str) -> str:
     label = urlsplit(location).netloc if urls.is_web(location) else Path(location).name
-    stem = (
-        "sample-blog" if location == SAMPLE else slugify(label.replace(".", "-").replace(":", "-")) or "site"
-    )
+    stem = "sample-blog" if location == SAMPLE else slugify(re.sub("[.:]", "-", label)) or "site"
     taken = set(Source.objects.values_list("name", flat=True))
-    return next(
-        name for name in (stem, *(f"{stem}-{n}" for n in range(2, len(taken) + 2))) if name not in taken
-    )
+    names = (f"{stem}-{number}" if number > 1 else stem for number in itertools.count(1))
+    return next(name for name in names if name not in taken)
 
 
 class Omission(models.Model):

@@ -23,12 +23,11 @@ def walk(
         folders[:] = sorted(name for name in folders if is_wanted(Path(parent, name)))
         if not any(Path(parent).is_relative_to(top) for top in within):
             continue
+        above = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
         for name in sorted(names):
-            if name.lower().endswith(suffixes) and not name.startswith("."):
-                path = Path(parent, name)
-                location = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace")
-                if options.admits(location):
-                    yield location, path
+            location = os.fsencode(above + name).decode(errors="replace")
+            if name.lower().endswith(suffixes) and not name.startswith(".") and options.admits(location):
+                yield location, Path(parent, name)
 
 
 def read(path: Path) -> bytes:

@@ -1,5 +1,6 @@
 """The settings at the top of a Markdown file, and those in a generator's configuration."""
 
+import functools
 import json
 import re
 import tomllib
@@ -54,6 +55,7 @@ class Fields:
         return parse_date(text, zone) if text else None
 
 
+@functools.lru_cache(maxsize=1024)
 def _fold(name: str) -> str:
     return name.lower().replace("_", "").replace("-", "")
 

@@ -1,5 +1,6 @@
 """`askai ingest`: sync one folder, sitemap or site."""
 
+import gc
 from argparse import ArgumentParser
 from typing import Any
 
@@ -16,6 +17,7 @@ from chat.terminal import inert
 
 class Command(BaseCommand):
     help = "Sync a folder of Markdown or built HTML, a sitemap or a site. Options are kept for later syncs."
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("source", metavar="SOURCE", help="a folder, or the URL of a site or its sitemap")
@@ -54,6 +56,7 @@ class Command(BaseCommand):
             raise SourceError(f"no page to index in {source.location}")
 
     def sync(self, source: Source) -> None:
+        gc.set_threshold(50_000)  # Parsing makes millions of short-lived objects, and few cycles.
         with _bar() as bar:
             task = bar.add_task("Reading pages", total=None)
             report = sync.sync_source(source, lambda pages: bar.update(task, completed=pages))

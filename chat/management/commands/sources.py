@@ -12,6 +12,7 @@ from chat.terminal import inert
 
 class Command(BaseCommand):
     help = "List the indexed sources, or remove one with its pages."
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--remove", metavar="NAME", help="the source's name, as listed, or its location")

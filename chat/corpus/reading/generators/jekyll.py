@@ -17,6 +17,7 @@ _STYLES = {
     "ordinal": "/:categories/:year/:y_day/:title:output_ext",
     "none": "/:categories/:title:output_ext",
 }
+_RENDERS_ALL = re.compile(r"^\s*gem .(?:github-pages|jekyll-optional-front-matter)", re.MULTILINE)
 
 
 def _slug(text: str, also: str = "") -> str:
@@ -30,9 +31,8 @@ class Jekyll(Site):
 
     @classmethod
     def is_at(cls, root: Path) -> bool:
-        return super().is_at(root) and '"hexo"' not in Site(root).read(
-            "package.json"
-        )  # It has a _config.yml too.
+        is_hexo = '"hexo"' in Site(root).read("package.json")  # It has a _config.yml too.
+        return super().is_at(root) and not is_hexo
 
     def __init__(self, root: Path) -> None:
         super().__init__(root)
@@ -45,9 +45,7 @@ class Jekyll(Site):
         self.ending = next((end for end in ("/", ":output_ext") if self.post_pattern.endswith(end)), "")
         # GitHub Pages, unlike Jekyll by itself, also renders Markdown that has no front matter.
         gems = self.read("Gemfile")
-        self.renders_all = not gems or bool(
-            re.search(r"(?m)^\s*gem .(github-pages|jekyll-optional-front)", gems)
-        )
+        self.renders_all = not gems or _RENDERS_ALL.search(gems) is not None
 
     def content(self) -> list[Path]:
         return [self.root / self.source]
@@ -86,25 +84,15 @@ class Jekyll(Site):
             usual = self.post_pattern if collection == "posts" else f"/:collection/:path{self.ending}"
         else:
             values = {"path": str(path.parent), "basename": path.name, "output_ext": ".html"}
-            is_index = self.page_path(file.path) == file.path.parent and (
-                path.name == "index" or not file.has_front_matter
-            )
+            is_index = path.name == "index" or (path.name == "README" and not file.has_front_matter)
             usual = "/:path/" if is_index else f"/:path/:basename{self.ending}"
         pattern = file.fields.text("permalink") or options.text("permalink") or usual
         return Route(permalinks.expand(pattern, values, self.date(file)))
 
     def _collection(self, file: File) -> str:
-        inner = file.path.relative_to(self.source).parts[:-1]
-        return next(
-            (
-                part[1:]
-                for part in inner
-                if part.startswith("_")
-                and part not in self.settings.texts("include")
-                and part != self.settings.text("collections_dir")
-            ),
-            "",
-        )
+        ordinary = (*self.settings.texts("include"), self.settings.text("collections_dir"))
+        folders = file.path.relative_to(self.source).parent.parts
+        return next((name[1:] for name in folders if name.startswith("_") and name not in ordinary), "")
 
     def _check_rendered(self, file: File, collection: str) -> None:
         excluded = ("/vendor", *(f"/{glob}" for glob in self.settings.texts("exclude")))

@@ -14,6 +14,8 @@ from chat.corpus.reading.front_matter import Fields
 from chat.corpus.reading.generators import permalinks
 from chat.corpus.reading.generators.site import File, Route, Site
 
+_TOC_OPTIONS = re.compile(r"^( *)(?:- )?(?:\S+\.)?toc:.*\n(?:\1 +\S.*\n?)*", re.MULTILINE)
+
 
 def _ascii_slug(text: str) -> str:
     return _unicode_slug(unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode())
@@ -67,9 +69,8 @@ class MkDocs(Site):
         page = PurePosixPath(prefix, self._post_path(file, rest) or rest)
         if page.name in ("index", "README"):
             return Route(f"{page.parent}/", rest, prefix)
-        return Route(
-            f"{page}.html" if self.settings.flag("use_directory_urls") is False else f"{page}/", rest, prefix
-        )
+        ending = ".html" if self.settings.flag("use_directory_urls") is False else "/"
+        return Route(f"{page}{ending}", rest, prefix)
 
     def _localised(self, path: PurePosixPath) -> tuple[str, str]:
         """The URL prefix of a path's language, and the path without its mark."""
@@ -106,15 +107,11 @@ class MkDocs(Site):
 
     def _anchor_rule(self, extensions: Container[str]) -> AnchorRule:
         # The function is named in a YAML tag, which the loader drops.
-        toc = re.search(
-            r"^( *)(?:- )?(?:\S+\.)?toc:.*\n(?:\1 +\S.*\n?)*", self.read(*self.markers), re.MULTILINE
-        )
+        toc = _TOC_OPTIONS.search(self.read(*self.markers))
         options = toc[0] if toc else ""
         slugify = _unicode_slug if "slugify_unicode" in options else _ascii_slug
         slugify = _pymdownx_slug if "pymdownx.slugs" in options else slugify
-        keeps_case = slugify is _pymdownx_slug and not re.search(
-            r"case: *\W?(?:lower|fold)|uslugify", options
-        )
+        keeps_case = slugify is _pymdownx_slug and not re.search("lower|fold|uslugify", options)
 
         def slug(text: str) -> str:
             text = re.sub(r":[a-z][\w+-]*:", "", text) if "emoji" in extensions else text
