@@ -4,16 +4,22 @@ The weights are rounded logistic fits to questions asked with and without their 
 """
 
 import enum
+import math
+import operator
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from chat.corpus import dictionary
 from chat.corpus.fields import Space
 from chat.corpus.language import ENGLISH, detect
 from chat.corpus.retrieval import Candidate, Pool
+from chat.corpus.terms import CJK_RUN, fold
 from chat.providers.embedding import DEFAULT_MODEL
 
 CONSIDERED = 3
+TINY_SITE, LARGE_SITE = 40, 1000
+"""In passages: the range over which the size of a site was seen to matter."""
 USUAL_COSINE, NEUTRAL_LOGIT, LOGIT_WEIGHT = 0.7, -2.5, 0.5
 
 
@@ -26,28 +32,38 @@ class Wanted(enum.Enum):
     TRANSLATED_FACT = enum.auto()
 
 
-class _Weights(NamedTuple):
+class _Signals(NamedTuple):
+    """What is known of a search. The same shape holds what each signal is worth."""
+
     base: float
     keyword: float
-    absent: float
     cosine: float = 0
+    absent: float = 0
+    """The share of the question's words that the site never uses."""
+    smallness: float = 0
+    """The fewer the passages, the less likely it is that a fair match is chance."""
+    chinese: float = 0
+    """Chinese questions get higher cosines."""
+    specific: float = 0
+    """One for naming a person or a place, and one for asking who, which or how many."""
 
 
 _WITH_COSINE = {
-    Wanted.ADVICE: _Weights(1.8, 3, -8, 30),
-    Wanted.ENGLISH_FACT: _Weights(-2.0, 6.5, -5, 31),
-    Wanted.CHINESE_FACT: _Weights(-7.6, 16.5, 0, 7),
-    Wanted.TRANSLATED_FACT: _Weights(-1.4, 6, 0, 38),
+    Wanted.ADVICE: _Signals(4.0, 4, cosine=60, absent=-8.5, smallness=0.7, chinese=-2.2),
+    Wanted.ENGLISH_FACT: _Signals(-2.0, 5.5, cosine=29),
+    Wanted.CHINESE_FACT: _Signals(-6.4, 17.4, cosine=17, smallness=1.4, specific=-2.3),
+    Wanted.TRANSLATED_FACT: _Signals(-1.3, 5.2, cosine=37),
 }
 _KEYWORDS_ALONE = {
-    Wanted.ADVICE: _Weights(-1.0, 6, -7),
-    Wanted.ENGLISH_FACT: _Weights(-4.7, 12.5, -4.5),
-    Wanted.CHINESE_FACT: _Weights(-8.5, 19, 0),
-    Wanted.TRANSLATED_FACT: _Weights(-3.3, 9, 0),
+    Wanted.ADVICE: _Signals(-1.9, 6.5, absent=-4.5, smallness=0.3),
+    Wanted.ENGLISH_FACT: _Signals(-4.8, 10.8),
+    Wanted.CHINESE_FACT: _Signals(-7.8, 21.7, smallness=1.35, specific=-1.9),
+    Wanted.TRANSLATED_FACT: _Signals(-3.0, 7.2),
 }
 
+_ASKS_WHICH = re.compile("[谁哪何几]|多[少久长高大远]")
 _SEEKS_ADVICE = re.compile(
-    r"\b(?:i|my|me|we|our|you|your|(?:how|way) to|difference)\b|^(?:can|does|is|should)\b"
+    r"\b(?:i|my|me|we|our|you|your|(?:how|way) to|difference|tips|advice)\b|^(?:can|does|is|should)\b"
     r"|(?:怎[麼么樣样]|如何)(?![的?？]|$)|我(?![國国])|[嗎吗]|能不能|可不可以|要不要|有[沒没]有|[應应][該该]"
     r"|[該该][用選选]|做法|差[在別别]|好[處处]|[適适]合|合[適适]|建[議议]|推[薦荐]|[為为]什[麼么]要",
     re.IGNORECASE,
@@ -59,14 +75,24 @@ def odds(ranked: Sequence[Candidate], question: str, pool: Pool) -> float:
     cosines = [c.vector for c in best if c.vector is not None]
     trusted = pool.model == DEFAULT_MODEL and len(cosines) == len(best)
     weights = (_WITH_COSINE if trusted else _KEYWORDS_ALONE)[wanted(question, space)]
-    logit = max((c.rerank for c in ranked if c.rerank is not None), default=NEUTRAL_LOGIT)
-    return (
-        weights.base
-        + weights.keyword * max(c.keyword for c in best)
-        + weights.absent * pool.absent.get(space, 0)
-        + weights.cosine * (max(cosines, default=0) - USUAL_COSINE)
-        + LOGIT_WEIGHT * (logit - NEUTRAL_LOGIT)
+    signals = _Signals(
+        base=1,
+        keyword=max(c.keyword for c in best),
+        cosine=max(cosines, default=0) - USUAL_COSINE,
+        absent=pool.absent.get(space, 0),
+        smallness=math.log(LARGE_SITE / min(max(pool.sizes.get(space, 0), TINY_SITE), LARGE_SITE)),
+        chinese=detect(question) != ENGLISH,
+        specific=_specific(question),
     )
+    logit = max((c.rerank for c in ranked if c.rerank is not None), default=NEUTRAL_LOGIT)
+    return sum(map(operator.mul, weights, signals)) + LOGIT_WEIGHT * (logit - NEUTRAL_LOGIT)
+
+
+def _specific(question: str) -> int:
+    folded = fold(question)
+    words = (word for run in CJK_RUN.findall(folded) for word in dictionary.words(run))
+    named = bool(re.search(r"\d年", folded)) or any(map(dictionary.is_name, words))
+    return named + bool(_ASKS_WHICH.search(folded))
 
 
 def wanted(question: str, found_in: Space) -> Wanted:

@@ -53,6 +53,7 @@ class Pool:
     candidates: list[Candidate]
     model: str
     """Whose cosines they have."""
+    sizes: dict[Space, int]
     absent: dict[Space, float]
     """The share of the question's words that the pages of each language never use."""
     failures: tuple[str, ...]
@@ -81,7 +82,7 @@ async def retrieve(request: SearchRequest) -> Pool:
         for passage, score in zip(passages[places].tolist(), scores[places].tolist(), strict=True):
             found[passage].keyword = score
     absent = {space: min(map(lookup.terms[space].absent, spelt[space])) for space in spelt}
-    return Pool(list(found.values()), embedder.name, absent, tuple(failures))
+    return Pool(list(found.values()), embedder.name, lookup.sizes, absent, tuple(failures))
 
 
 async def _look_up(texts: list[str]) -> tuple[Lookup, dict[Space, list[list[Concept]]]]:
