@@ -118,7 +118,10 @@ def pages() -> Iterator[str]:
         yield f"/admin/chat/chatlog/?{query}"
     yield from (f"/admin/chat/chatlog/{key}/change/" for key in (hit.pk, hit.cached_from_id, recorded.pk))
     yield from ("/admin/chat/cacheentry/?o=-3", f"/admin/chat/cacheentry/{hit.cache_entry_id}/delete/")
-    yield from (f"/admin/chat/thread/?{query}" for query in ("q=fee", "q=thread-0", "o=-3"))
+    yield from (
+        f"/admin/chat/thread/?{query}"
+        for query in ("q=thread-0", "o=-3", f"p={Thread.objects.count() // 50}")
+    )
     yield f"/admin/chat/thread/{Thread.objects.get(name='thread-0').pk}/change/"
     yield from ("/admin/find/?q=thread-7", "/api/runs?q=fee", f"/api/runs/{recorded.trace_id}")
 

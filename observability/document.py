@@ -96,13 +96,16 @@ class _Log(RunSummary):
     provider_failures: int
 
 
-class RunDocument(_Log):
+class _Versioned(_Part):
+    version: Literal[1] = 1
+    """Moves when a key is removed or changes its meaning."""
+
+
+class RunDocument(_Log, _Versioned):
     """Other parts add keys of their own, such as `shadow` and `feedback`."""
 
     model_config = ConfigDict(extra="allow")
 
-    version: Literal[1] = 1
-    """Moves when a key is removed or changes its meaning."""
     steps: list[StepPart]
     cache: CachePart | None
     """Set on a cache hit."""

@@ -1,15 +1,26 @@
 """The base of the pages that show evidence, which nobody should be able to alter."""
 
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import Model
+from django.core.paginator import Page, Paginator
+from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
 Row = TypeVar("Row", bound=Model)
+
+
+class KeysFirstPaginator(Paginator[Any]):
+    """Finds a page by its keys, so that Postgres does not sort the text of all the rows before it."""
+
+    def page(self, number: int | str) -> Page[Any]:
+        page, rows = super().page(number), cast(QuerySet[Any], self.object_list)
+        keys = cast(QuerySet[Any], page.object_list).values_list("pk", flat=True)
+        page.object_list = rows.filter(pk__in=list(keys))
+        return page
 
 
 class RecordAdmin(admin.ModelAdmin[Row]):
@@ -19,6 +30,7 @@ class RecordAdmin(admin.ModelAdmin[Row]):
     actions = None
     ordering = ["-created_at"]
     list_per_page = 50
+    paginator = KeysFirstPaginator
     show_facets = admin.ShowFacets.NEVER
     show_full_result_count = False
 

@@ -13,10 +13,9 @@ from django.utils.text import Truncator
 from chat.models import ChatLog, Checkpoint, Thread
 from observability import extensions, lookup
 from observability.admin.readonly import RecordAdmin
-from observability.console import search
 from observability.templatetags.console import badge
 
-TURNS_A_PAGE = 50
+TURNS_A_PAGE = 20  # Each may bring three answers to render, with its shadow pair.
 FORKS_SHOWN = 20
 
 
@@ -34,7 +33,7 @@ class ThreadAdmin(RecordAdmin[Thread]):
     list_filter = ["created_at"]
     sortable_by = ["turn_count", "created_at"]
     search_fields = ["name"]
-    search_help_text = "A thread id or key, a trace id, or words of one of its questions."
+    search_help_text = "A thread id or key. For words of a question, use the box at the top."
 
     def has_view_permission(self, request: HttpRequest, obj: Thread | None = None) -> bool:
         """A thread's page is made of its chat logs, and its id lets anyone continue it."""
@@ -47,8 +46,7 @@ class ThreadAdmin(RecordAdmin[Thread]):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Thread], search_term: str
     ) -> tuple[QuerySet[Thread], bool]:
-        matches = ChatLog.objects.filter(search.matching(search_term)).values("thread")
-        return queryset.filter(pk__in=matches) if search_term else queryset, False
+        return queryset & lookup.threads_called(search_term.strip()) if search_term else queryset, False
 
     @admin.display(description="First question")
     def opening(self, thread: Thread) -> str:

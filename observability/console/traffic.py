@@ -66,7 +66,8 @@ _FIGURES = f"""
            sum(input_tokens), sum(output_tokens), sum(provider_failures),
            percentile_disc(0.5) WITHIN GROUP (ORDER BY ms), percentile_disc(0.95) WITHIN GROUP (ORDER BY ms)
     FROM (
-        SELECT date_bin(%(step)s::interval, created_at, %(since)s) AS slice, cache_entry_id IS NOT NULL AS hit,
+        SELECT date_bin(%(step)s::interval, created_at, %(since)s) AS slice,
+               cache_entry_id IS NOT NULL AS hit,
                CASE status WHEN 'completed' THEN outcome ELSE status END AS ending,
                CASE WHEN {_RAN} THEN duration_ms END AS ms, input_tokens, output_tokens, provider_failures
         FROM chat_logs WHERE scope = %(scope)s AND created_at >= %(since)s

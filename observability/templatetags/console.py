@@ -47,8 +47,8 @@ def badge(word: str) -> SafeString:
 @register.filter
 def excerpt(answer: str) -> str:
     """An answer's opening as plain words."""
-    opening = markdown.to_html(markdown.without_citations(answer)[:400], {})
-    return html.unescape(strip_tags(opening))[:200]
+    opening = markdown.to_html(markdown.without_citations(answer)[:200], {})
+    return html.unescape(strip_tags(opening))
 
 
 @register.filter
