@@ -49,7 +49,7 @@ class _Signals(NamedTuple):
 
 
 _WITH_COSINE = {
-    Wanted.ADVICE: _Signals(4.0, 4, cosine=60, absent=-8.5, smallness=0.7, chinese=-2.2),
+    Wanted.ADVICE: _Signals(4.0, 4, cosine=60, absent=-8.5, smallness=0.7, chinese=-1.7),
     Wanted.ENGLISH_FACT: _Signals(-2.0, 5.5, cosine=29),
     Wanted.CHINESE_FACT: _Signals(-6.4, 17.4, cosine=17, smallness=1.4, specific=-2.3),
     Wanted.TRANSLATED_FACT: _Signals(-1.3, 5.2, cosine=37),

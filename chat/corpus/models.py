@@ -1,6 +1,7 @@
 """Pages, and the passages that search ranks."""
 
 from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import HashIndex
 from django.db import models
 from pgvector.django import HalfVectorField
 
@@ -26,6 +27,7 @@ class Page(models.Model):
 
     class Meta:
         db_table = "pages"
+        indexes = [HashIndex(fields=["translation_key"], name="pages_translations")]
 
     def __str__(self) -> str:
         return self.title

@@ -8,15 +8,16 @@ import re
 
 from chat.corpus import fields
 from chat.corpus.fields import Space
-from chat.corpus.retrieval import Candidate, Pool
+from chat.corpus.retrieval import BY_VECTOR, Candidate, Pool
 from chat.providers.embedding import DEFAULT_MODEL
 
-# The default model's cosines: unrelated texts get about the first, and each 0.25 is worth a whole keyword match.
-UNRELATED_COSINE, COSINE_WEIGHT = 0.6, 4.0
+# The default model gives unrelated texts about this cosine. A whole keyword match is worth 0.22 more.
+UNRELATED_COSINE, COSINE_WEIGHT = 0.6, 4.5
 UNKNOWN_MODEL_WEIGHT = 0.25
-"""What another model's nearest passage gains over its twentieth: nothing is known of its scale."""
-TRANSLATED_WEIGHT = 0.8
-OTHER_LANGUAGE_PENALTY, RELEASE_NOTES_PENALTY = 0.05, 0.2
+"""What another model's nearest passage gains over its last: nothing is known of its scale."""
+TRANSLATED_WEIGHT = 0.6
+"""A dictionary's guesses match by chance more often than the visitor's own words do."""
+OTHER_LANGUAGE_PENALTY, HAS_TRANSLATION_PENALTY, RELEASE_NOTES_PENALTY = 0.025, 0.15, 0.2
 TRANSLATION_MARGIN = 0.5
 """How much better a translation must match before it is kept beside the page in the visitor's language."""
 
@@ -28,23 +29,17 @@ _ABOUT_RELEASES = re.compile(
 
 
 def rank(pool: Pool, question: str, language: str) -> list[Candidate]:
-    meanings = _meanings(pool)
     wants_releases = _ABOUT_RELEASES.search(question)
-    for candidate, meaning in zip(pool.candidates, meanings, strict=True):
-        page = candidate.page
-        if fields.is_release_notes(page.title, page.url):
-            if wants_releases:
-                candidate.keyword /= fields.RELEASE_NOTES_PRIOR
-            else:
-                meaning -= RELEASE_NOTES_PENALTY
+    for candidate, meaning in zip(pool.candidates, _meanings(pool), strict=True):
+        page, words = candidate.page, candidate.keyword
         distance = language_distance(page.language, language)
-        words = candidate.keyword * (TRANSLATED_WEIGHT if distance == 2 else 1)
-        candidate.score = words + meaning - OTHER_LANGUAGE_PENALTY * distance / 2
-    return _without_translations(best_first(pool.candidates), language)
-
-
-def best_first(candidates: list[Candidate]) -> list[Candidate]:
-    return sorted(candidates, key=lambda c: (-c.score, c.page.url, c.position))
+        penalty = OTHER_LANGUAGE_PENALTY * distance + HAS_TRANSLATION_PENALTY * candidate.has_translation
+        if fields.is_release_notes(page.title, page.url):
+            words /= fields.RELEASE_NOTES_PRIOR if wants_releases else 1
+            penalty += 0 if wants_releases else RELEASE_NOTES_PENALTY
+        candidate.score = words * (TRANSLATED_WEIGHT if distance == 2 else 1) + meaning - penalty
+    ranked = sorted(pool.candidates, key=lambda c: (-c.score, c.page.url, c.position))
+    return _without_translations(ranked, language)
 
 
 def language_distance(written: str, wanted: str) -> int:
@@ -58,12 +53,12 @@ def _meanings(pool: Pool) -> list[float]:
     if not cosines:
         return [0.0] * len(pool.candidates)
     if pool.model == DEFAULT_MODEL:
-        floor, weight, usual = UNRELATED_COSINE, COSINE_WEIGHT, 0.8
+        zero, least, weight, usual = UNRELATED_COSINE, -1.0, COSINE_WEIGHT, 0.8
     else:
-        floor = cosines[:20][-1]
-        weight, usual = UNKNOWN_MODEL_WEIGHT / max(cosines[0] - floor, 0.05), UNKNOWN_MODEL_WEIGHT
+        zero = least = cosines[:BY_VECTOR][-1]
+        weight, usual = UNKNOWN_MODEL_WEIGHT / max(cosines[0] - zero, 0.05), UNKNOWN_MODEL_WEIGHT
     return [
-        usual * min(c.keyword, 1) if c.vector is None else weight * max(c.vector - floor, 0)
+        usual * min(c.keyword, 1) if c.vector is None else weight * (max(c.vector, least) - zero)
         for c in pool.candidates
     ]
 

@@ -33,6 +33,8 @@ class Candidate:
     text: str
     hash: str
     page: PageRef
+    has_translation: bool = False
+    """The page is not in the visitor's language, and another version of it is."""
     keyword: float = 0.0
     """About 1 where it has every word of the question."""
     vector: float | None = None
@@ -76,7 +78,7 @@ async def retrieve(request: SearchRequest) -> Pool:
         (lookup.terms[space].passages, _coverage(lookup.terms[space], spelt[space])) for space in spelt
     ]
     best = [passage for passages, scores in covered for passage in passages[_top(scores)].tolist()]
-    found = await _fetch(best, stored, vector)
+    found = await _fetch(best, stored, vector, request.language)
     for passages, scores in covered:
         places = np.flatnonzero(np.isin(passages, np.fromiter(found, np.intp), kind="table"))
         for passage, score in zip(passages[places].tolist(), scores[places].tolist(), strict=True):
@@ -131,11 +133,21 @@ async def _blend(texts: list[str], embedder: embedding.Embedder, stored: StoredS
     return vector
 
 
-async def _fetch(ids: list[int], stored: StoredSet | None, vector: Floats | None) -> dict[int, Candidate]:
+async def _fetch(
+    ids: list[int], stored: StoredSet | None, vector: Floats | None, language: str
+) -> dict[int, Candidate]:
     """These passages, and the vector's nearest."""
-    params = {"ids": str(set(ids) or "{}"), "vector": None if vector is None else db.to_json(vector.tolist())}
-    rows = await db.fetch(_statement(None if vector is None else stored), params)
-    return {row[0]: Candidate(*row[2:9], PageRef(*row[9:]), vector=row[1]) for row in rows}  # type: ignore[call-arg,misc]
+    sent = None if vector is None else db.to_json(vector.tolist())
+    rows = await db.fetch(
+        _statement(stored if sent else None),
+        {"ids": str(set(ids) or "{}"), "vector": sent, "language": language},
+    )
+    return {
+        pk: Candidate(
+            page_id, position, key, headings, anchor, text, digest, PageRef(*page), twin, vector=cosine
+        )
+        for pk, cosine, twin, page_id, position, key, headings, anchor, text, digest, *page in rows
+    }
 
 
 @functools.lru_cache(maxsize=8)
@@ -148,7 +160,10 @@ def _statement(stored: StoredSet | None) -> str:
         wanted += f" || ARRAY(SELECT passage_id {vectors} ORDER BY {distance} LIMIT {BY_VECTOR})"
         cosine = f"(SELECT -({distance}) {vectors} AND passage_id = p.id)"
     return f"""
-        SELECT p.id, {cosine}, p.page_id, p.position, g.translation_key, p.headings, p.anchor, p.text, p.hash,
-               {PAGE_COLUMNS}
+        SELECT p.id, {cosine},
+               g.language <> %(language)s AND (
+                   SELECT bool_or(language = %(language)s) FROM pages WHERE translation_key = g.translation_key
+               ),
+               p.page_id, p.position, g.translation_key, p.headings, p.anchor, p.text, p.hash, {PAGE_COLUMNS}
         FROM passages p JOIN pages g ON g.id = p.page_id WHERE p.id = ANY({wanted})
     """
