@@ -24,6 +24,7 @@ class MarkdownFolder:
         root = urls.is_web(site.url) and urls.checked(site.url, "The site's URL")
         configured = root and urls.join(root, f"{site.base}/{self.prefix}")
         self.base_url = (options.base_url or configured or fallback_url).rstrip("/")
+        self.identity = urls.site_path(self.base_url)
 
     def entries(self) -> Iterator[Entry]:
         for location, path in files.walk(self.folder, self.site.content(), SUFFIXES, self.options):
@@ -65,7 +66,7 @@ class MarkdownFolder:
                 "no page is seen to publish it: if one does, ingest its folder with --base-url"
             )
         identity = route.identity or PurePosixPath(location).with_suffix("")
-        return pages.Address(location, url, slug, f"{urls.site_path(self.base_url)}/{identity}", route.locale)
+        return pages.Address(location, url, slug, f"{self.identity}/{identity}", route.locale)
 
     def _route(self, file: File) -> Route:
         try:

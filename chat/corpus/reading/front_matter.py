@@ -29,7 +29,10 @@ class Fields:
 
     def get(self, *names: str) -> Any:
         """The value of the first of these names that has one."""
-        return next((v for name in names if (v := self._folded.get(_fold(name))) not in (None, "")), None)
+        for name in names:
+            if (value := self._folded.get(_fold(name))) not in (None, ""):
+                return value
+        return None
 
     def table(self, *names: str) -> "Fields":
         return Fields(self.get(*names))
@@ -38,7 +41,8 @@ class Fields:
         return Fields({**defaults.values, **self.values})
 
     def text(self, *names: str) -> str:
-        return _text(self.get(*names))
+        value = self.get(*names)
+        return "" if value is None else _text(value)
 
     def texts(self, *names: str) -> tuple[str, ...]:
         """A list, which may have been written as one string with commas."""
