@@ -6,6 +6,8 @@ the ORM on a thread, and an open stream holds neither a thread nor a connection.
 
 import asyncio
 import functools
+import math
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -14,7 +16,7 @@ import psycopg
 from django.db import connection as orm_connection
 from django.db.models import Model
 from psycopg.types.json import set_json_loads
-from psycopg_pool import AsyncConnectionPool
+from psycopg_pool import AsyncConnectionPool, PoolTimeout
 
 from chat.runtime import loop
 
@@ -26,6 +28,7 @@ TIMEOUT_SECONDS = 5
 Unavailable = psycopg.OperationalError
 
 _pools: dict[asyncio.AbstractEventLoop, AsyncConnectionPool[Connection]] = {}
+_answered_at = -math.inf
 
 
 async def _configure(connection: Connection) -> None:
@@ -58,14 +61,26 @@ async def close() -> None:
         await pool.close()
 
 
+async def _borrow(pool: AsyncConnectionPool[Connection]) -> Connection:
+    """A long queue is not an outage: wait on for as long as Postgres is answering others."""
+    while True:
+        try:
+            return await pool.getconn()
+        except PoolTimeout:
+            if time.monotonic() - _answered_at > TIMEOUT_SECONDS:
+                raise
+
+
 async def fetch(sql: str, params: Params = ()) -> list[tuple[Any, ...]]:
     """Run one statement, which is its own transaction, and return its rows. Raises `Unavailable`."""
+    global _answered_at
     pool = await _pool()
     spare_attempts = POOL_SIZE  # After a restart of Postgres, every pooled connection fails once.
     while True:
-        connection = await pool.getconn()
+        connection = await _borrow(pool)
         try:
             cursor = await connection.execute(sql, params, binary=True)
+            _answered_at = time.monotonic()
             return await cursor.fetchall() if cursor.rownumber is not None else []
         except Unavailable:
             if not (connection.broken and spare_attempts):
