@@ -37,6 +37,9 @@ def main() -> None:
         _give_up(str(error))
     except (OperationalError, psycopg.OperationalError) as error:
         _give_up(f"The database is unavailable: {error}")
+    except BrokenPipeError:  # As after `| head`. Python would complain again on flushing at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        sys.exit(128 + signal.SIGPIPE)
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
 

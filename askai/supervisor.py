@@ -37,6 +37,8 @@ class Supervisor:
         self._jobs.append(job := Child(*arguments))
         while not job.wait(POLL_SECONDS):
             self._tend()
+        self._jobs.remove(job)  # Its process id may be another program's by the time that this one stops.
+        job.kill()
         return job.process.returncode == 0
 
     def wait(self) -> NoReturn:

@@ -29,9 +29,9 @@ OUTAGE_SECONDS = 6
 INGEST_PAGES = 3000
 STALLED_SECONDS = 120
 UNSETTLED = """
-    SELECT FROM chat_logs WHERE status = 'running'
-    UNION ALL SELECT FROM exports
-    UNION ALL SELECT FROM shadow_runs WHERE status = 'pending'
+    SELECT 1 FROM chat_logs WHERE status = 'running'
+    UNION ALL SELECT 1 FROM exports
+    UNION ALL SELECT 1 FROM shadow_runs WHERE status = 'pending'
 """
 SETTINGS = (
     "shadow_mode_enabled=true",

@@ -99,7 +99,7 @@ def through_nginx(askai: Installation, url: str, trust: ssl.SSLContext) -> dict:
 
 
 def later_work(store: Installation, spans: list) -> dict:
-    waiting = "SELECT FROM exports UNION ALL SELECT FROM shadow_runs WHERE status = 'pending'"
+    waiting = "SELECT 1 FROM exports UNION ALL SELECT 1 FROM shadow_runs WHERE status = 'pending'"
     until(lambda: not store.sql(waiting), 300)
     return {
         "turns": store.sql("SELECT count(*) FROM chat_logs")[0][0],

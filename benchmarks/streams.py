@@ -6,8 +6,11 @@ python -m benchmarks.streams
 import asyncio
 import json
 import resource
+import sys
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import httpx
 
@@ -30,19 +33,27 @@ def hold_streams(askai: Installation, provider: stand_ins.Provider) -> dict:
     staff = httpx.Client(headers={"Cookie": askai.run("admin_cookie").stdout.strip()}, timeout=60)
     idle = web.memory_info().rss
     provider.open.clear()
+
+    def count_connections() -> bool:
+        time.sleep(0.2)
+        counts.append(askai.sql(CONNECTIONS)[0][0])
+        return True
+
     with ThreadPoolExecutor(16) as threads:
         results = threads.submit(
             asyncio.run, harness.load(askai.url, stand_ins.QUESTIONS[:1] * STREAMS, STREAMS)
         )
         try:
-            until(lambda: counts.append(askai.sql(CONNECTIONS)[0][0]) or provider.waiting == STREAMS, 120)
+            with suppress(TimeoutError):  # Fewer than all is then the finding.
+                until(lambda: count_connections() and provider.waiting == STREAMS, 60)
             report = {"open": provider.waiting, "added_mb": (web.memory_info().rss - idle) >> 20}
-            report["one_more"] = harness.measure(askai.url, stand_ins.QUESTIONS[:1], 1)
+            if report["open"] == STREAMS:
+                report["one_more"] = harness.measure(askai.url, stand_ins.QUESTIONS[:1], 1)
             pages = threads.map(staff.get, [f"{askai.url}/admin/auth/user/"] * 30)  # Fills Django's pool too.
             report["admin_pages"] = Counter(page.status_code for page in pages)
         finally:
             loop.home().call_soon_threadsafe(provider.open.set)
-        until(lambda: counts.append(askai.sql(CONNECTIONS)[0][0]) or results.done(), 120)
+        until(lambda: count_connections() and results.done(), 120)
     return report | {
         "most_connections": max(counts),
         "outcomes": Counter(r.outcome for r in results.result()),
@@ -59,6 +70,7 @@ def main() -> None:
         askai.serve(*stand_ins.SITE)
         harness.measure(askai.url, stand_ins.QUESTIONS, 1)
         print(json.dumps(hold_streams(askai, provider)))
+        print(askai.output(), file=sys.stderr)
 
 
 if __name__ == "__main__":
