@@ -1,10 +1,9 @@
 """The pieces that console pages are made of: `{% load console %}`."""
 
-import html
-
+import pyromark
 from django import template
 from django.template.loader import render_to_string
-from django.utils.html import format_html, format_html_join, strip_tags
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
 from chat.pipeline import markdown
@@ -47,8 +46,14 @@ def badge(word: str) -> SafeString:
 @register.filter
 def excerpt(answer: str) -> str:
     """An answer's opening as plain words."""
-    opening = markdown.to_html(markdown.without_citations(answer)[:200], {})
-    return html.unescape(strip_tags(opening))
+    words = []
+    for event in pyromark.events(markdown.without_citations(answer)[:300]):
+        match event:
+            case {"Text": str(text)} | {"Code": str(text)}:
+                words.append(text)
+            case "SoftBreak" | "HardBreak" | {"End": "Paragraph" | "Item" | {"Heading": _}}:
+                words.append(" ")
+    return "".join(words)
 
 
 @register.filter

@@ -32,6 +32,14 @@ def test_words_the_start_of_a_trace_id_or_a_shared_thread_id_list_the_runs(admin
     assert found(admin_client, "_") == []
 
 
+def test_the_list_shows_the_start_of_each_answer_as_plain_words(admin_client):
+    logged(
+        "How?", answer="Run **it**: [[1]](https://blog.example/a)\n\n- `up`\n- [down](https://blog.example/b)"
+    )
+
+    assert Page(admin_client, "/admin/chat/chatlog/").all(".excerpt") == ["Run it: up down"]
+
+
 @pytest.mark.parametrize("name", ["chatlog", "thread", "checkpoint"])
 def test_a_list_survives_what_it_cannot_search_for(name, admin_client):
     for query in ({"q": "a\0b"}, {"q": "'\"\\"}, {"cache_entry": "nonsense"}, {"p": "99"}):
