@@ -20,7 +20,7 @@ from chat.providers.embedding import DEFAULT_MODEL
 CONSIDERED = 3
 TINY_SITE, LARGE_SITE = 40, 1000
 """In passages: the range over which the size of a site was seen to matter."""
-USUAL_COSINE, NEUTRAL_LOGIT, LOGIT_WEIGHT = 0.7, -2.5, 0.5
+USUAL_COSINE, LOGIT_WEIGHT = 0.7, 0.5
 
 
 class Wanted(enum.Enum):
@@ -46,18 +46,20 @@ class _Signals(NamedTuple):
     """Chinese questions get higher cosines."""
     specific: float = 0
     """One for naming a person or a place, and one for asking who, which or how many."""
+    reranked: float = 1.0
+    """Whether the reranker read them. Its logits run low, even for a passage that answers."""
 
 
 _WITH_COSINE = {
     Wanted.ADVICE: _Signals(4.0, 4, cosine=60, absent=-8.5, smallness=0.7, chinese=-1.7),
     Wanted.ENGLISH_FACT: _Signals(-2.0, 5.5, cosine=29),
-    Wanted.CHINESE_FACT: _Signals(-6.4, 17.4, cosine=17, smallness=1.4, specific=-2.3),
+    Wanted.CHINESE_FACT: _Signals(-6.6, 17.4, cosine=17, smallness=1.4, specific=-2.3, reranked=0.5),
     Wanted.TRANSLATED_FACT: _Signals(-1.3, 5.2, cosine=37),
 }
 _KEYWORDS_ALONE = {
     Wanted.ADVICE: _Signals(-1.9, 6.5, absent=-4.5, smallness=0.3),
     Wanted.ENGLISH_FACT: _Signals(-4.8, 10.8),
-    Wanted.CHINESE_FACT: _Signals(-7.8, 21.7, smallness=1.35, specific=-1.9),
+    Wanted.CHINESE_FACT: _Signals(-7.8, 21.7, smallness=1.35, specific=-1.9, reranked=0.5),
     Wanted.TRANSLATED_FACT: _Signals(-3.0, 7.2),
 }
 
@@ -75,6 +77,7 @@ def odds(ranked: Sequence[Candidate], question: str, pool: Pool) -> float:
     cosines = [c.vector for c in best if c.vector is not None]
     trusted = pool.model == DEFAULT_MODEL and len(cosines) == len(best)
     weights = (_WITH_COSINE if trusted else _KEYWORDS_ALONE)[wanted(question, space)]
+    logits = [c.rerank for c in ranked if c.rerank is not None]
     signals = _Signals(
         base=1,
         keyword=max(c.keyword for c in best),
@@ -83,9 +86,9 @@ def odds(ranked: Sequence[Candidate], question: str, pool: Pool) -> float:
         smallness=math.log(LARGE_SITE / min(max(pool.sizes.get(space, 0), TINY_SITE), LARGE_SITE)),
         chinese=detect(question) != ENGLISH,
         specific=_specific(question),
+        reranked=bool(logits),
     )
-    logit = max((c.rerank for c in ranked if c.rerank is not None), default=NEUTRAL_LOGIT)
-    return sum(map(operator.mul, weights, signals)) + LOGIT_WEIGHT * (logit - NEUTRAL_LOGIT)
+    return sum(map(operator.mul, weights, signals)) + LOGIT_WEIGHT * max(logits, default=0)
 
 
 def _specific(question: str) -> int:
@@ -95,8 +98,12 @@ def _specific(question: str) -> int:
     return named + bool(_ASKS_WHICH.search(folded))
 
 
+def seeks_advice(question: str) -> bool:
+    return _SEEKS_ADVICE.search(question) is not None
+
+
 def wanted(question: str, found_in: Space) -> Wanted:
-    if _SEEKS_ADVICE.search(question):
+    if seeks_advice(question):
         return Wanted.ADVICE
     asked_in = detect(question)
     if Space.of(asked_in) is not found_in:

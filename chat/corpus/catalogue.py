@@ -64,9 +64,11 @@ async def _matches(topic: str) -> dict[int, float]:
         translated = written
     terms = (await keywords.look_up({Space.TOPICS: [*written, *translated]})).terms[Space.TOPICS]
     direct, crossed = (functools.reduce(np.minimum, map(terms.weights, c)) for c in (written, translated))
-    # A word has many translations. They are trusted in labels, and in titles where no label has the topic.
-    labelled = Mention.LABEL in direct or Mention.LABEL in crossed
-    strengths = np.maximum(direct, crossed * (crossed >= (Mention.LABEL if labelled else Mention.TITLE)))
+    # Translations are guesses, so only their plainest matches count, and only if the topic as written has none
+    # plainer. An English word has many more of them, so there a tie goes to the topic as written.
+    plainest = crossed.max(initial=Mention.TITLE)
+    trusted = plainest >= direct.max(initial=0) if chinese else plainest > direct.max(initial=0)
+    strengths = np.maximum(direct, crossed * (crossed == plainest)) if trusted else direct
     least = Mention.TITLE if np.count_nonzero(strengths >= Mention.TITLE) >= ENOUGH else Mention.DESCRIPTION
     kept = strengths >= least
     return dict(zip(terms.passages[kept].tolist(), strengths[kept].tolist(), strict=True))

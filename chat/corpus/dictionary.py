@@ -25,12 +25,13 @@ from chat.providers import shelf
 Spelling = tuple[str, ...]
 """Terms that together spell a word or a short phrase."""
 
-LAYOUT = 3
+LAYOUT = 4
 """Raise it when `terms` or the compiled entries change."""
 MAX_TRANSLATIONS = 8
 LONGEST_WORD = 8
 
 _NOT_A_MEANING = re.compile(f"[{CJK}]|surname|classifier|CL:")
+_ACRONYM, _ASIDE = re.compile(r"\(([A-Z]{2,6})\)"), re.compile(r"\([^)]*\)")
 _PLACEHOLDER = re.compile(r"\b(?:sb|sth|one's|oneself)\b|-")
 
 
@@ -101,7 +102,7 @@ def _meanings() -> Iterator[_Meaning]:
         word, is_name = fold(head.partition(" ")[0]), head.partition("[")[2][:1].isupper()
         if not CJK_RUN.fullmatch(word) or (is_name and len(word) == 1):  # Most characters are also surnames.
             continue
-        for rank, sense in enumerate(re.split("[/;]", re.sub(r"\([^)]*\)", "", senses))):
+        for rank, sense in enumerate(re.split("[/;]", _ASIDE.sub(r"", _ACRONYM.sub(r";\1", senses)))):
             gloss = sense.partition(",")[0]
             english = tuple(dict.fromkeys(terms(_PLACEHOLDER.sub(" ", gloss))))
             if 0 < len(english) <= 3 and not _NOT_A_MEANING.search(gloss):

@@ -86,7 +86,7 @@ class Lookup:
     terms: dict[Space, Terms]
 
 
-def rarity(holding: int, total: int) -> float:
+def rarity(holding: float, total: int) -> float:
     """BM25's inverse document frequency. On a site of a few pages, no word has yet shown itself common."""
     return math.log((max(total, holding, SMALLEST_SITE) + 1) / (holding + 0.5))
 

@@ -4,6 +4,7 @@ Scores are added, not ranks: a passage with every rare word of the question shou
 no passage has them the vectors should.
 """
 
+import functools
 import re
 
 from chat.corpus import fields
@@ -18,6 +19,8 @@ UNKNOWN_MODEL_WEIGHT = 0.25
 TRANSLATED_WEIGHT = 0.6
 """A dictionary's guesses match by chance more often than the visitor's own words do."""
 OTHER_LANGUAGE_PENALTY, HAS_TRANSLATION_PENALTY, RELEASE_NOTES_PENALTY = 0.025, 0.15, 0.2
+OPENING_BONUS = 0.06
+"""A page's opening, or its summary, says what the rest takes for granted."""
 TRANSLATION_MARGIN = 0.5
 """How much better a translation must match before it is kept beside the page in the visitor's language."""
 
@@ -38,10 +41,12 @@ def rank(pool: Pool, question: str, language: str) -> list[Candidate]:
             words /= fields.RELEASE_NOTES_PRIOR if wants_releases else 1
             penalty += 0 if wants_releases else RELEASE_NOTES_PENALTY
         candidate.score = words * (TRANSLATED_WEIGHT if distance == 2 else 1) + meaning - penalty
+        candidate.score += OPENING_BONUS * (candidate.position == 0)
     ranked = sorted(pool.candidates, key=lambda c: (-c.score, c.page.url, c.position))
     return _without_translations(ranked, language)
 
 
+@functools.lru_cache
 def language_distance(written: str, wanted: str) -> int:
     """0 for the same, 1 for the other Chinese script, 2 for another language."""
     return 0 if written == wanted else 1 if Space.of(written) is Space.of(wanted) else 2

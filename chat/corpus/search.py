@@ -13,7 +13,7 @@ MAX_CANDIDATES, MAX_RELATED = 20, 8
 EVIDENCE_BYTES, MAX_EVIDENCE = 4000, 6
 EVIDENCE_SHARE, RELATED_SHARE = 0.7, 0.5
 """Of the best score. The weak tail misleads the Writer, and shifts with every page that is added."""
-RERANK_MARGIN, MAX_RERANKED, RERANK_WEIGHT = 0.2, 4, 0.05
+RERANK_MARGIN, MAX_RERANKED, RERANK_WEIGHT = 0.3, 5, 0.05
 DOUBT = 2.0
 """Log odds of an answer within which the reranker is asked."""
 

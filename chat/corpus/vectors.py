@@ -61,6 +61,8 @@ def _fill(progress: Progress, deadline: float) -> None:
                 progress(done, max(done, total))
                 if time.monotonic() > deadline:
                     return
+        with connection.cursor() as cursor:  # Plans made for an empty index would read all of a full one.
+            cursor.execute("ANALYZE pages, passages, postings, vectors")
     _finish()
 
 
