@@ -1,9 +1,7 @@
 """Critic: a model's judgement of a draft against its evidence."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from chat.corpus.queries import Hit
 from chat.pipeline import prompting
 from chat.pipeline.engine import Context
 from chat.pipeline.replies import read_json, schema_of
@@ -16,14 +14,10 @@ MAX_NOTES, MAX_NOTE_LENGTH = 5, 300
 SCHEMA = schema_of(Critique)
 
 
-def prompt(question: str, evidence: Sequence[Hit], draft: str) -> str:
-    return prompting.sections(evidence=prompting.numbered(evidence), question=question, draft=draft)
-
-
 async def judge(run: Context, findings: Findings, draft: str) -> Critique | None:
     if findings.catalogue:  # The draft only introduces the list, and would seem no answer without it.
         draft += "\n\n(A list of all the pages in the evidence follows.)"
-    material = prompt(findings.question, findings.evidence, draft)
+    material = prompting.sections(**findings.for_prompt(run.question), draft=draft)
     reply = await run.ask("critic", prompting.instructions("critic"), material, SCHEMA)
     return read(reply.text)
 

@@ -33,6 +33,11 @@ class Findings:
     failed: tuple[str, ...] = ()
     """The parts of the search that failed, by name."""
 
+    def for_prompt(self, asked: str) -> dict[str, str]:
+        """The visitor's own words are always there, so that a rewrite that lost them can be noticed."""
+        understood = "" if self.question == asked else self.question
+        return {"evidence": prompting.numbered(self.evidence), "question": asked, "understood_as": understood}
+
 
 @dataclass(frozen=True, slots=True)
 class _Rewordings:

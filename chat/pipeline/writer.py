@@ -14,9 +14,7 @@ MAX_REJECTED_LENGTH = 2000
 async def write(run: Context, plan: Plan, findings: Findings, rejected: Draft | None) -> ModelReply:
     prompt = prompting.sections(
         conversation=prompting.conversation(run.history),
-        evidence=prompting.numbered(findings.evidence),
-        question=run.question,
-        question_in_full="" if findings.question == run.question else findings.question,
+        **findings.for_prompt(run.question),
         rejected_draft=rejected.text[:MAX_REJECTED_LENGTH] if rejected else "",
         fix_in_your_new_draft="\n".join(rejected.problems) if rejected else "",
     )

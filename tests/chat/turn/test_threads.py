@@ -55,6 +55,7 @@ def test_a_model_rewrites_a_follow_up_from_the_history(visitor, with_model):
     reply = visitor.ask("And the risky kind?", "t")
 
     assert ETF in with_model.prompts("planner")[0]
+    assert "And the risky kind?" in with_model.prompts("critic")[-1]
     assert (reply.log.standalone_question, reply.slugs) == ("What is a leveraged ETF?", ["leveraged"])
 
 
