@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import random
 import tempfile
 import time
 from collections import Counter
@@ -56,7 +57,7 @@ async def load(url: str, questions: Iterable[str], clients: int, *, pause: float
     async def client(http: aiohttp.ClientSession) -> None:
         for question in pending:
             results.append(await ask(http, url, question))
-            await asyncio.sleep(pause)
+            await asyncio.sleep(pause and random.uniform(0, 2 * pause))  # Keeps clients out of step.
 
     async with session() as http:
         await asyncio.gather(*(client(http) for _ in range(clients)))
