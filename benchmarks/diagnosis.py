@@ -222,7 +222,8 @@ def trials(site: Site, questions: list[Question], causes, rng: random.Random):
             CacheEntry.objects.all().delete()
             if q.page == other.page or not right(site.ask(q.text), q):
                 continue
-            if not right(log := rng.choice(FAULTS[cause])(site, q, other), q):
+            log = rng.choice(FAULTS[cause])(site, q, other)
+            if not right(log, q) and log.cached == (cause == "cache"):
                 break
             if attempt > 40:
                 raise SystemExit(f"{cause} could not be planted")
