@@ -26,7 +26,8 @@ WITH matched AS (
     FROM unnest(%s::bigint[], %s::real[]) AS found (id, strength)
     JOIN passages USING (id) JOIN pages ON pages.id = page_id GROUP BY 1
 )
-SELECT translation_key, coalesce(strength, 0), series, coalesce(date_part('epoch', published_at), 0), {PAGE_COLUMNS}
+SELECT translation_key, coalesce(strength, 0), series, coalesce(date_part('epoch', published_at), 0),
+       {PAGE_COLUMNS}
 FROM pages g LEFT JOIN matched USING (translation_key) WHERE strength IS NOT NULL OR %s ORDER BY url
 """
 
@@ -64,8 +65,8 @@ async def _matches(topic: str) -> dict[int, float]:
         translated = written
     terms = (await keywords.look_up({Space.TOPICS: [*written, *translated]})).terms[Space.TOPICS]
     direct, crossed = (functools.reduce(np.minimum, map(terms.weights, c)) for c in (written, translated))
-    # Translations are guesses, so only their plainest matches count, and only if the topic as written has none
-    # plainer. An English word has many more of them, so there a tie goes to the topic as written.
+    # Translations are guesses, so only their plainest matches count, and only if the topic as written has
+    # none plainer. An English word has many more of them, so there a tie goes to the topic as written.
     plainest = crossed.max(initial=Mention.TITLE)
     trusted = plainest >= direct.max(initial=0) if chinese else plainest > direct.max(initial=0)
     strengths = np.maximum(direct, crossed * (crossed == plainest)) if trusted else direct

@@ -9,7 +9,7 @@ from chat.corpus.language import count_han
 from chat.corpus.queries import Hit, Quote
 
 NEXT_SHARE, PREVIOUS_SHARE = 0.5, 0.2
-"""How far a sentence is drawn towards its chosen neighbour's score. Answers tend to follow the question's words."""
+"""How far a sentence is drawn towards a chosen neighbour's score: answers follow the question's words."""
 ELSEWHERE_MARGIN = 0.4
 """A further excerpt must be nearly as good as the first, which is otherwise better continued."""
 MAX_EXCERPTS = 3
@@ -96,7 +96,7 @@ class Excerpts:
         return left
 
     def _quotes(self, chosen: list[int]) -> tuple[Quote, ...]:
-        """Each run of chosen sentences. The best page comes first, and a page's opening before its sections."""
+        """Each run of chosen sentences. The best page is first, and its opening before its sections."""
         sources = [self._sentences[at].source for at in chosen]
         pages = [self._evidence[source].page for source in sources]
 

@@ -12,7 +12,8 @@ from chat.corpus.models import Page, Passage
 from chat.corpus.terms import terms
 
 _RELEASE_NOTES = re.compile(
-    r"release[ _-]?notes|change[ _-]?log|(?:更新|變更|变更)(?:日誌|日志|紀錄|記錄|记录)|(?:版本|發行|发行|发布)[說说]明",
+    r"release[ _-]?notes|change[ _-]?log"
+    r"|(?:更新|變更|变更)(?:日誌|日志|紀錄|記錄|记录)|(?:版本|發行|发行|发布)[說说]明",
     re.I,
 )
 # Release notes name every feature many times over, and explain none.

@@ -2,7 +2,6 @@
 
 import functools
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -20,11 +19,15 @@ Floats = NDArray[np.float32]
 
 SMALLEST_SITE = 200
 
+# One more row holds the state of the index, which is then of the same moment as the postings.
 _LOOKUP = """
-SELECT (SELECT passages FROM index_state), (SELECT json_agg(vector_sets ORDER BY id) FROM vector_sets),
-       array_agg(bucket), array_agg(data)
-FROM postings WHERE bucket = ANY(%s::int2[])
+SELECT -1, convert_to(json_build_array(
+    coalesce((SELECT passages FROM index_state), '{}'),
+    coalesce((SELECT json_agg(vector_sets ORDER BY id) FROM vector_sets), '[]')
+)::text, 'UTF8')
+UNION ALL SELECT bucket, string_agg(data, '') FROM postings WHERE bucket = ANY(%s::int2[]) GROUP BY bucket
 """
+_STATE = -1
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +47,9 @@ class Terms:
         held = np.bincount(np.concatenate([np.empty(0, np.intp), *ids.values()])) > 0
         places = held.cumsum() - 1
         self.passages = np.flatnonzero(held)
-        self._found = {term: (places[ids[term]], entries["weight"]) for term, entries in found.items()}
+        self._found = {
+            term: (places[ids[term]], entries["weight"].astype(np.float32)) for term, entries in found.items()
+        }
 
     def _spelt(self, spelling: Spelling) -> Floats:
         weights = np.zeros((len(spelling), len(self.passages)), np.float32)
@@ -60,13 +65,21 @@ class Terms:
         """For each of `passages`, the weight of the concept's best spelling there."""
         return functools.reduce(np.maximum, map(self._spelt, self._held(concept) or concept.spellings[:1]))
 
+    def _having(self, concept: Concept) -> tuple[NDArray[np.intp], Floats]:
+        held = self._held(concept)
+        if len(held) == 1 and len(held[0]) == 1:  # Most concepts come to one term, whose postings say it all.
+            return self._found[held[0][0]]
+        weights = self.weights(concept)
+        places = np.flatnonzero(weights > 0)
+        return places, weights[places]
+
     def coverage(self, concepts: Sequence[Concept]) -> Floats:
         """BM25, as a share of what a passage would get that had every concept once."""
         total, whole = np.zeros(len(self.passages), np.float32), 0.0
         for concept in concepts:
-            weights = self.weights(concept)
-            worth = concept.weight * rarity(int(np.count_nonzero(weights)), self._size)
-            total += worth * weights
+            places, weights = self._having(concept)
+            worth = concept.weight * rarity(len(places), self._size)
+            total[places] += worth * weights
             whole += worth
         return total / (whole or 1)
 
@@ -97,20 +110,18 @@ async def look_up(wanted: dict[Space, Iterable[Concept]]) -> Lookup:
         for space, concepts in wanted.items()
     }
     needed = {code % postings.BUCKETS for of_space in codes.values() for code in of_space.values()}
-    ((counts, vector_sets, buckets, rows),) = await db.fetch(_LOOKUP, [str(needed or "{}")])
-    shards: defaultdict[int, list[bytes]] = defaultdict(list)
-    for bucket, row in zip(buckets or (), rows or (), strict=True):
-        shards[bucket].append(row)
+    buckets = dict(await db.fetch(_LOOKUP, [str(needed or "{}")]))
+    counts, vector_sets = msgspec.json.decode(buckets[_STATE], type=tuple[dict[str, int], list[StoredSet]])
     sizes: dict[Space, int] = {}
-    for language, count in (counts or {}).items():
+    for language, count in counts.items():
         sizes[Space.of(language)] = sizes.get(Space.of(language), 0) + count
 
     def entries(code: int) -> postings.Postings:
-        bucket = postings.unpack(shards[code % postings.BUCKETS])
+        bucket = postings.unpack([buckets.get(code % postings.BUCKETS, b"")])
         return bucket.compress(bucket["term"] == code)
 
     terms = {
         space: Terms({term: entries(code) for term, code in of_space.items()}, sizes.get(space, 0))
         for space, of_space in codes.items()
     }
-    return Lookup(sizes, msgspec.convert(vector_sets or [], list[StoredSet]), terms)
+    return Lookup(sizes, vector_sets, terms)

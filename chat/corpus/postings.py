@@ -23,6 +23,13 @@ K1, B = 0.9, 0.4
 USUAL_BYTES = 700
 
 
+# The usual compression takes most of a large site's search to undo. Not every Postgres is built with LZ4.
+_PREFER_LZ4 = """
+SELECT set_config(name, 'lz4', true) FROM pg_settings
+WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)
+"""
+
+
 def code(term: str, space: int) -> int:
     """Equal terms in different spaces are kept apart."""
     return zlib.crc32(term.encode(), space)
@@ -55,6 +62,7 @@ def _rewrite(shard: int, removed: list[int], new: Postings) -> None:
     connection.ensure_connection()
     # Django's own cursor would send and fetch these megabytes as hexadecimal text.
     with psycopg.Cursor(connection.connection) as cursor:
+        cursor.execute(_PREFER_LZ4)
         cursor.execute("SELECT data FROM postings WHERE shard = %s", [shard], binary=True)
         old = unpack(data for (data,) in cursor)
         gone = np.isin(old["passage"], removed)

@@ -162,7 +162,8 @@ def _statement(stored: StoredSet | None) -> str:
     return f"""
         SELECT p.id, {cosine},
                g.language <> %(language)s AND (
-                   SELECT bool_or(language = %(language)s) FROM pages WHERE translation_key = g.translation_key
+                   SELECT bool_or(language = %(language)s)
+                   FROM pages WHERE translation_key = g.translation_key
                ),
                p.page_id, p.position, g.translation_key, p.headings, p.anchor, p.text, p.hash, {PAGE_COLUMNS}
         FROM passages p JOIN pages g ON g.id = p.page_id WHERE p.id = ANY({wanted})

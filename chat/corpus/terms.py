@@ -1,4 +1,4 @@
-"""Text as the terms that keyword search matches: English stems, identifiers, and Chinese characters and pairs."""
+"""Text as the terms that keywords match: English stems, identifiers, and Chinese characters and pairs."""
 
 import functools
 import operator
@@ -19,10 +19,12 @@ CJK_RUN = re.compile(f"[{CJK}]+")
 _MIXED = re.compile(f"(?=([{CJK}][0-9]+|(?<![0-9])[0-9]+[{CJK}]))")
 LONGEST_WORD = 80
 
-_STOP_WORDS = """a about also am an and any are as at be been being but by can could did do does for from had has
-have he her his how i if in into is it its me my of on or our please s shall she should so some such t tell than that
-the their them then there these they this those to us was we were what when where which who whom whose why will with
-would you your i'm i've don't doesn't many much"""
+_STOP_WORDS = """
+a about also am an and any are as at be been being but by can could did do does for from had has have he
+her his how i if in into is it its me my of on or our please s shall she should so some such t tell than
+that the their them then there these they this those to us was we were what when where which who whom
+whose why will with would you your i'm i've don't doesn't many much
+"""
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 # What makes a Chinese sentence a question says nothing of its subject.
 _ASKING = re.compile(

@@ -1,4 +1,4 @@
-"""Fills in the vectors that passages lack. It can stop at any moment, and the next call goes on from there."""
+"""Fills in the vectors that passages lack. It can stop at any moment, and the next call resumes."""
 
 import math
 import time

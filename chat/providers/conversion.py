@@ -66,14 +66,15 @@ def _read(checkpoint: Path) -> Weights:
 
     return {
         name.removeprefix("roberta.").removeprefix("bert."): _floats(tensor).reshape(tensor["shape"])
-        for name, tensor in deserialize(checkpoint.read_bytes())
+        for name, tensor in deserialize(checkpoint.read_bytes())  # type: ignore[no-untyped-call]
         if "F" in tensor["dtype"]
     }
 
 
 def _floats(tensor: dict[str, Any]) -> NDArray[np.float32]:
     if tensor["dtype"] == "BF16":  # NumPy has no such type: it is the upper half of a float32.
-        return np.left_shift(np.frombuffer(tensor["data"], "<u2"), 16, dtype=np.uint32).view(np.float32)
+        halves = np.frombuffer(tensor["data"], "<u2")
+        return np.frombuffer(np.left_shift(halves, 16, dtype=np.uint32), np.float32)
     stored = {"F16": "<f2", "F32": "<f4", "F64": "<f8"}[tensor["dtype"]]
     return np.frombuffer(tensor["data"], stored).astype(np.float32, copy=False)
 

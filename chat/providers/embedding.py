@@ -148,7 +148,9 @@ async def _ask(embedder: Embedder, texts: list[str], seconds: float) -> Floats:
     # Some servers ignore the format that was asked for.
     sent = [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
     try:
-        return unit([np.frombuffer(base64.b64decode(v), "<f4") if isinstance(v, str) else v for v in sent])
+        return unit(
+            [np.frombuffer(base64.b64decode(v), "<f4") if isinstance(v, str) else np.array(v) for v in sent]
+        )
     except ValueError as error:
         raise ProviderError(f"unreadable vectors: {error}") from None
 
