@@ -15,7 +15,7 @@ from chat.runtime.locks import exclusive
 
 Progress = Callable[[int, int], object]
 
-BATCH = 64
+BATCH = 32  # The most that some embeddings servers take.
 # Below this, reading every vector is exact and takes a few milliseconds.
 HNSW_FROM = 5000
 HNSW_MAX_DIMENSIONS = 4000
