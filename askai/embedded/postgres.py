@@ -19,6 +19,7 @@ SETTINGS = {
     "max_connections": "200",  # Ten for each web process, with room for workers and commands.
     "io_method": "sync",  # Spares three helper processes.
     "jit": "off",  # Compiling takes longer than any of our queries.
+    "default_toast_compression": "lz4",  # Takes a third off the time that storing a turn does.
     "random_page_cost": "1.1",
     "log_checkpoints": "off",
     "log_error_verbosity": "terse",  # Details and statements can hold visitors' questions.

@@ -37,6 +37,10 @@ _SAVE = f"""
 """
 _CHARGE = f"gate AS ({limits.TAKE_ONE})"
 _NO_CHARGE = "gate AS (SELECT NULL::bigint AS used)"
+# Admission does not wait for the disk, since it holds the quota's lock. The commit that ends a turn does, and
+# takes all before it along. For a turn that was admitted complete, locking its row is that commit.
+_ADMITTED = "SELECT used, set_config('synchronous_commit', 'off', true) FROM gate"
+_ON_DISK = "SELECT true FROM chat_logs WHERE id = %s FOR KEY SHARE"
 _SETTLE = f"""
     gate AS (SELECT FROM chat_logs WHERE id = %(id)s AND status = 'running' FOR UPDATE),
     refund AS (
@@ -74,13 +78,12 @@ async def admit(thread: Thread, log: ChatLog, config: RagConfig, rows: Iterable[
     Returns the questions that the visitor has left today, or None for staff.
     """
     limit = config.visitor_daily_limit
-    params = {"counter": _quota_of(log), "limit": limit}
-    rows = (*rows, *_announce(log, config))
-    saved = await _save(
-        _CHARGE if log.visitor else _NO_CHARGE, "SELECT used FROM gate", params, thread, log, rows
-    )
+    gate, params = _CHARGE if log.visitor else _NO_CHARGE, {"counter": _quota_of(log), "limit": limit}
+    saved = await _save(gate, _ADMITTED, params, thread, log, (*rows, *_announce(log, config)))
     if not saved:
         raise limits.quota_reached(limit)
+    if log.status != ChatLog.Status.RUNNING and not await db.fetch(_ON_DISK, [log.id]):
+        raise db.Unavailable("Postgres restarted before the turn was on disk.")
     return limit - int(saved[0][0]) if log.visitor else None
 
 

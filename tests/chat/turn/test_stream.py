@@ -5,6 +5,7 @@ import pytest
 
 from chat.corpus import search
 from chat.models import ChatLog, Counter
+from chat.runtime import db, loop
 from chat.turn import consumer, events, live
 from tests.support.chat import SITE, eventually
 from tests.support.model_server import HANG
@@ -136,3 +137,18 @@ def test_when_embedding_fails_keywords_serve_and_the_step_says_so(visitor, model
     assert reply.slugs == ["sourdough"]
     assert reply.all("agent_step")[1]["embedding_failed"] is True
     assert "HTTP 500" in reply.log.steps.get(name="Research").error
+
+
+def test_a_turn_is_on_disk_before_its_done_is_sent_cached_or_not(visitor, monkeypatch):
+    fetch, positions = db.fetch, []
+
+    async def noting_the_last_write(sql, params=()):
+        rows = await fetch(sql, params)
+        if "INSERT INTO chat_logs" in sql:
+            positions.extend(await fetch("SELECT pg_current_wal_insert_lsn()::text"))
+        return rows
+
+    monkeypatch.setattr(db, "fetch", noting_the_last_write)
+    for cached in (False, True, True, True):
+        assert visitor.ask("How does sourdough bread rise?").cached == cached
+        assert loop.wait(fetch("SELECT pg_current_wal_flush_lsn() >= %s::pg_lsn", positions[-1])) == [(True,)]
