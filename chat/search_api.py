@@ -8,7 +8,7 @@ from ninja.responses import codes_4xx
 
 from chat.corpus.queries import SearchRequest
 from chat.corpus.search import search
-from chat.pipeline.intents import answer_language
+from chat.pipeline.languages import answer_language
 from chat.public import Refusal, public
 from chat.runtime import db
 from chat.turn import configuration

@@ -6,7 +6,7 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
 from chat.corpus.queries import Hit, SearchRequest
-from chat.pipeline import intents, prompting
+from chat.pipeline import languages, prompting
 from chat.pipeline.engine import Context, Proposal
 
 
@@ -18,14 +18,14 @@ class State(TypedDict, total=False):
 async def retrieve(state: State, runtime: Runtime[Context]) -> State:
     run = runtime.context
     async with run.step("Research") as details:  # Named and timed: this span is `mapped`.
-        found = await run.index.search(SearchRequest(run.question, intents.answer_language(run.question)))
+        found = await run.index.search(SearchRequest(run.question, languages.answer_language(run.question)))
         details["chunks_found"] = len(found.evidence)
     return {"evidence": found.evidence}
 
 
 async def compose(state: State, runtime: Runtime[Context]) -> State:
     run = runtime.context
-    system = prompting.instructions("writer", intents.answer_language(run.question))
+    system = prompting.instructions("writer", languages.answer_language(run.question))
     prompt = prompting.sections(evidence=prompting.numbered(state["evidence"]), question=run.question)
     reply = await run.ask("writer", system, prompt)
     await run.step_finished("compose")  # Matched by order and timed by inference: `fallback`.

@@ -1,11 +1,15 @@
 """What an owner expected of an answer: a page, some words, or both."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
 from chat.corpus.queries import Hit, PageRef
+from chat.corpus.terms import fold
+
+_LINK_TARGET = re.compile(r"\]\(https?://[^)\s]*\)")
 
 
 def folded(text: str) -> str:
@@ -15,13 +19,17 @@ def folded(text: str) -> str:
 
 
 def contains(text: str, wanted: str) -> bool:
-    return folded(wanted) in folded(text)
+    """In either Chinese script, outside links' addresses, and not as a part of a longer number."""
+    pattern = re.escape(words := fold(folded(wanted)))
+    pattern = r"(?<!\d)" * words[:1].isdigit() + pattern + r"(?!\d)" * words[-1:].isdigit()
+    return re.search(pattern, fold(folded(_LINK_TARGET.sub("]", text)))) is not None
 
 
 def names_page(wanted: str, url: str, slug: str) -> bool:
-    """Whether `wanted`, a URL, a URL's path or a slug, is this page."""
+    """Whether `wanted`, a slug or a URL with or without its scheme and host, is this page."""
     given, page = urlsplit(wanted), urlsplit(url)
-    same_path = unquote(given.path).strip("/") == unquote(page.path).strip("/")
+    path, own = unquote(given.path).strip("/"), unquote(page.path).strip("/")
+    same_path = path in (own, f"{page.netloc}/{own}".strip("/"))
     return wanted == slug or (same_path and given.netloc.lower() in ("", page.netloc.lower()))
 
 

@@ -57,9 +57,9 @@ class PlaygroundAdmin(admin.ModelAdmin[Playground]):
 
 async def _try(q: str, rerank: bool, page_index: bool) -> dict[str, Any]:
     from chat.corpus import catalogue, quotes, search
-    from chat.pipeline import extracts, intents
+    from chat.pipeline import extracts, languages, listings
 
-    language, topic = intents.answer_language(q), intents.catalogue_topic(q)
+    language, topic = languages.answer_language(q), listings.catalogue_topic(q)
     started = time.perf_counter()
     found = await search.search(SearchRequest(q, language, rerank, page_index))
     milliseconds = 1000 * (time.perf_counter() - started)

@@ -9,11 +9,13 @@ ENGLISH, TRADITIONAL, SIMPLIFIED = "en", "zh-Hant", "zh-Hans"
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002fa1f"
 _HAN = re.compile(f"[{HAN}]")
-# Chinese writing is full of product names and identifiers, so only lower-case words count as English.
-_ENGLISH_WORD = re.compile(r"(?<![A-Za-z0-9_./-])(?:[a-z]+|I)(?![A-Za-z0-9_/(-])")
-_ENGLISH_OPENING = re.compile(
-    r"\W*(?:what|how|why|which|who|when|where|is|are|do|does|can|explain|tell)\b[ '][a-z]", re.IGNORECASE
+# Each language borrows the other's names and commands, but not its little words.
+_ENGLISH_GRAMMAR = re.compile(
+    r"(?<![A-Za-z0-9_./-])(?:the|an?|i|is|are|was|do|does|did|can|should|of|to|in|on|for|with|and|it|this|that"
+    r"|you|my|what|how|why|which|who|when|where|about|explain|tell|show|list|any)(?![A-Za-z0-9_/(-])",
+    re.IGNORECASE,
 )
+_CHINESE_GRAMMAR = re.compile("[的是了嗎吗呢麼么哪請请這这會会，。]|如何|可以|為何|为何")
 
 
 @functools.cache
@@ -48,11 +50,16 @@ def count_han(text: str) -> int:
     return 0 if text.isascii() else len(_HAN.findall(text))
 
 
+def count_english_grammar(text: str) -> int:
+    return len(_ENGLISH_GRAMMAR.findall(text))
+
+
 def detect(text: str) -> str:
     """The language of a question or of prose. Chinese that fits both scripts counts as Traditional."""
-    han = count_han(text)
-    if not han or han < len(_ENGLISH_WORD.findall(text)):
+    if not count_han(text):
         return ENGLISH
-    if han < 8 and _ENGLISH_OPENING.match(text) and not re.search("[嗎吗呢的是]|[什怎][麼么]|如何", text):
+    # Chinese quotes whole English sentences, such as error messages, far more often than the reverse.
+    english = count_english_grammar(text)
+    if english > 3 * len(_CHINESE_GRAMMAR.findall(text)) and (english > 1 or _ENGLISH_GRAMMAR.match(text)):
         return ENGLISH
     return script(text) or TRADITIONAL

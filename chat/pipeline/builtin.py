@@ -14,7 +14,10 @@ MAX_DRAFTS = 3
 async def answer(run: Context) -> RunResult:
     async with run.step("Planner") as details:
         plan = await planner.plan(run)
-        details.update(follow_up=plan.question != run.question, catalogue=plan.catalogue_topic is not None)
+        details.update(
+            follow_up=bool(run.history.turns) and plan.question != run.question,
+            catalogue=plan.catalogue_topic is not None,
+        )
 
     async with run.step("Research") as details:
         findings = await research(run, plan)
@@ -57,7 +60,8 @@ async def _drafted(run: Context, plan: Plan, findings: Findings) -> RunResult | 
 
 
 async def _reviewed(run: Context, plan: Plan, findings: Findings, reply: ModelReply) -> Draft:
-    draft = await validation.validate(run, reply.text, findings, plan.language, truncated=reply.truncated)
+    text = writer.without_giving_up(reply.text)
+    draft = await validation.validate(run, text, findings, plan.language, truncated=reply.truncated)
     if draft.problems or not (run.config.critic_enabled and run.has_model("critic")):
         return run.keep_draft(draft)
     try:

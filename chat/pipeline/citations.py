@@ -6,26 +6,33 @@ from collections.abc import Iterable, Sequence
 from chat.corpus.queries import Hit, PageRef
 from chat.pipeline import markdown
 
-_NUMBERS = r"\d{1,3}(?:\s?[,，、\-–]\s?\d{1,3})*"
-_TARGET = r"\(\s*<?(?P<target>(?:[^\s()<>]|\([^\s()]*\))*)>?(?:\s+[\"'][^\n]{0,300}?[\"'])?\s*\)"
+_NUMBERS = r"[1-9]\d{0,2}(?:\s?[,;，、\-–]\s?[1-9]\d{0,2})*"
+_TARGET = r"\(\s*+<?(?P<target>(?:[^\s()<>]|\([^\s()]*+\))*+)>?(?:\s++[\"'][^\n]{0,300}?[\"'])?\s*+\)"
 _CITATION = re.compile(
-    rf"(?!(?<=\w)\[0\])(?:\[\[(?P<doubled>{_NUMBERS})\]\]|[\[【]\^?(?P<single>{_NUMBERS})[\]】])"
+    r"(?P<code>(?<![\w.])[a-z]\w*+(?:\.[a-z]\w*+|\[[a-z]\w*+\])++\[\d++\])"  # sys.argv[1]
+    rf"|(?:\[\[(?P<doubled>{_NUMBERS})\]\]"
+    rf"|\\?[\[【［〔](?:\^|(?i:source|evidence) ?|[來来]源 ?)?(?P<single>{_NUMBERS})(?:†\w*)?\\?[\]】］〕])"
     r"(?:\((?:https?:|/|#)[^\s()]*\))?"
 )
-_DEFINITION = re.compile(r"^ {0,3}\[[^\]\n]+\]:[ \t]*<?(?:\w+:|/)\S*.*$\n?", re.MULTILINE)
-_LINK = re.compile(rf"(?P<image>!?)\[(?P<label>(?:[^\[\]]|\[[^\[\]]{{0,200}}\]){{0,500}})\]{_TARGET}")
+_DEFINITION = re.compile(r"^ {0,3}\[[^\]\n]+\]:[ \t]*+<?(?:\w+:|/)\S.*$\n?", re.MULTILINE)
+_LINK = re.compile(rf"(?P<image>!?)\[(?P<label>(?:[^\[\]]|\[[^\[\]]{{0,200}}+\]){{0,500}}+)\]{_TARGET}")
 _DANGLING_TARGET = re.compile(rf"\]{_TARGET}")
 # Many Markdown renderers make links of these, unless they are code.
 _BARE_ADDRESS = re.compile(
-    r"<?(?P<address>(?<![a-z])(?:(?:https?|ftp)://|www\.|mailto:)[!#-&*-;=?-Z^_a-z~]*[a-z0-9/#=_-])>?", re.I
+    r"<?(?P<address>(?<![a-z])(?:(?:https?|ftp)://|www\.|mailto:)[^\s<>\"'`\[\]\\，。、；）」\ufffc]*[\w/#=-]"
+    r"|(?<![\w.+-])[\w.+-]++@[a-z0-9-]++(?:\.[a-z0-9-]++)++)>?",
+    re.IGNORECASE,
 )
+# Markdown sees no bold where punctuation is just inside the stars and a letter just outside: **注意：**這
+_BOLD = re.compile(r"(?P<before>\w?)\*\*(?P<text>[^\s*](?:[^*\n]{0,300}[^\s*])?)\*\*(?=(?P<after>\w?))")
 _TAG = re.compile(r"(?<!\\)<(?=[A-Za-z/!?])")
 _HOLD = "\ufffc"
 
 
 def _numbers(marker: re.Match[str]) -> list[int]:
     numbers: list[int] = []
-    for first, last in re.findall(r"(\d+)(?:\s?[-–]\s?(\d+))?", marker["doubled"] or marker["single"]):
+    written = marker["doubled"] or marker["single"] or ""
+    for first, last in re.findall(r"(\d+)(?:\s?[-–]\s?(\d+))?", written):
         numbers += range(int(first), int(last or first) + 1) or [int(first), int(last)]
     return numbers
 
@@ -43,6 +50,15 @@ def citation(hit: Hit, sources: Sequence[PageRef]) -> str:
     """A link to the passage, numbered by its page's place among the sources."""
     number = [page.url for page in sources].index(hit.page.url) + 1
     return markdown.link(f"[{number}]", hit.url)
+
+
+def _spaced(bold: re.Match[str]) -> str:
+    before, text, after = bold.group("before", "text", "after")
+    gaps = [
+        " " * bool(outside and not inside.isalnum())
+        for outside, inside in ((before, text[0]), (after, text[-1]))
+    ]
+    return f"{before}{gaps[0]}**{text}**{gaps[1]}"
 
 
 def _addresses(evidence: Sequence[Hit]) -> set[str]:
@@ -70,16 +86,18 @@ def publish(text: str, evidence: Sequence[Hit], sources: Sequence[PageRef] = ())
     def cite(marker: re.Match[str]) -> str:
         hits = (evidence[number - 1] for number in _numbers(marker) if 0 < number <= len(evidence))
         links = (citation(hit, sources) for hit in hits if hit.page in sources)
-        return hold("".join(dict.fromkeys(links)))
+        return marker["code"] or hold("".join(dict.fromkeys(links)))
 
     def unlink(link: re.Match[str]) -> str:
+        if re.fullmatch(r"\w*", link["target"]):  # A call, such as handlers[name](request).
+            return link[0].replace("](", "]\\(")
         label = _LINK.sub(r"\g<label>", link["label"])
         known = markdown.destination(link["target"]) in _addresses(evidence)
         keep = known and not link["image"] and _HOLD not in label
         return hold(markdown.link(markdown.escape(label), link["target"])) if keep else label
 
     def rewrite(prose: str) -> str:
-        prose = _DEFINITION.sub("", prose)
+        prose = _BOLD.sub(_spaced, _DEFINITION.sub("", prose))
         if sources:
             prose = _CITATION.sub(cite, prose)
         # A target is left dangling where the link's label holds code.

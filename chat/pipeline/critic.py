@@ -1,5 +1,6 @@
 """Critic: a model's judgement of a draft against its evidence."""
 
+import re
 from dataclasses import replace
 
 from chat.pipeline import prompting
@@ -12,6 +13,7 @@ THRESHOLDS = {"confidence": 0.6, "answer_relevance": 0.75, "intent_alignment": 0
 MAX_NOTES, MAX_NOTE_LENGTH = 5, 300
 
 SCHEMA = schema_of(Critique)
+_NO_NOTES = re.compile(r'("(?:ungrounded_claims|gaps)"\s*:\s*)(?:null|"(?:none)?")', re.IGNORECASE)
 
 
 async def judge(run: Context, findings: Findings, draft: str) -> Critique | None:
@@ -24,7 +26,7 @@ async def judge(run: Context, findings: Findings, draft: str) -> Critique | None
 
 def read(text: str) -> Critique | None:
     """None if the text holds no whole critique with its scores in range."""
-    critique = read_json(text, Critique)
+    critique = read_json(_NO_NOTES.sub(r"\1[]", text), Critique)
     if critique is None or not all(0 <= getattr(critique, score) <= 1 for score in THRESHOLDS):
         return None
     return replace(critique, ungrounded_claims=_tidy(critique.ungrounded_claims), gaps=_tidy(critique.gaps))

@@ -70,4 +70,6 @@ def _item(page: PageRef) -> str:
     if len(about) > DESCRIPTION_CHARACTERS:
         about = about[:DESCRIPTION_CHARACTERS].rstrip() + "…"
     title = markdown.link(markdown.escape(" ".join(page.title.split())), page.url)
-    return f"- {title} — {citations.publish(markdown.escape(about), [])}" if about else f"- {title}"
+    item = f"- {title} {citations.publish(f'— {about}', [])}"
+    # A stray backtick in the description could pair with one in the title, and undo the escaping.
+    return item if about and markdown.destinations(item) == [markdown.destination(page.url)] else f"- {title}"

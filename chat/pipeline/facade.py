@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from chat.pipeline import builtin, critic, intents, outcomes, validation, writer
+from chat.pipeline import builtin, critic, languages, outcomes, validation, writer
 from chat.pipeline.engine import BUILTIN, Context, Engine, OnStep, load_engine
 from chat.pipeline.planner import Plan
 from chat.pipeline.ports import ModelPort, Recorder, SearchPort
@@ -30,7 +30,7 @@ async def execute(run: Run, models: ModelPort, index: SearchPort, on_step: OnSte
 
 async def _from_own_engine(engine: Engine, run: Context) -> RunResult:
     """An owner's engine gets no more trust than a model: its text is a draft like any other."""
-    plan = Plan(run.question, intents.answer_language(run.question, run.history))
+    plan = Plan(run.question, languages.answer_language(run.question, run.history))
     try:
         proposal = await engine(run)
     except ProviderError:  # The call has recorded it.

@@ -26,25 +26,27 @@ class FollowUp:
 _MORE = re.compile(
     r"(?:\b(?:tell|show|give|say|me|us|more|please|go|on|continue|keep|going|elaborate|explain|expand|further|in"
     r"|details?|examples?|an?|any|some|else|anything|what|why|how|so|and|then|about|that|this|it|them|those|can"
-    r"|could|would|you|do|does|mean|is|a|bit|little|ok|okay|really|of|for|next|thanks|come)\b|\W"
+    r"|could|would|you|do|does|mean|is|a|bit|little|ok|okay|really|of|for|next|come|simply|simpler)\b|\W"
     r"|可以|能不能|详细|继续|接着|然后|还有|其他|别的|更多|一点|一些|一下|说明|解释|介绍|告诉|例子|范例|举例|细节|为什么|为何"
-    r"|怎么说|什么意思|[请再多说讲点些我举个吗呢吧那这的好给有更])*+",
+    r"|怎么说|什么意思|简单|[请再多说讲点些我举个吗呢吧那这的好给有更])*+",
     re.IGNORECASE,
 )
 _ELLIPSIS = re.compile(
-    r"(?:(?:ok|okay|so|and|but|then|thanks)\W+)*(?:what about|how about|what if|same for|and|also)\W+"
-    r"(?!(?:what|how|why|when|where|who|which|is|are|do|does|can)\b)(?P<a>.+)"
+    r"(?:(?:ok|okay|so|and|but|then|thanks)\W+)*"
+    r"(?:what about|how about|what if|same for|(?:tell me )?more (?:about|on)|and|also)\W+(?P<a>.+)"
     r"|(?:那么?|还有|至于)?(?:如果|换成)?是?\s*(?P<b>(?:(?!什么|怎么|如何|哪|为何).)+?)\s*(?:的话)?呢"
-    r"|那么?(?P<c>.{1,10})",
+    r"|那么?(?!斯|不勒)(?P<c>.{1,10})",
     re.IGNORECASE,
 )
 _PRONOUN = re.compile(
-    r"(?<!\bis )\bit\b(?! (?:take|mean) to\b)|\bis it\b(?!(?: \w+){1,3} (?:to|that)\b)"
+    r"(?<!\bis )\bit\b(?! (?:take|mean) (?:to|when|if|that)\b)|\bis it\b(?!(?: \w+){1,3} (?:to|that)\b)"
     r"|\b(?:its|they|them|their|he|she|him|his|her)\b"
     r"|\b(?:this|that|these|those|which|first|second|last) ones?\b"
     r"|\b(?:this|that|these|those)(?: (?:work|mean|cost|matter|happen))?$"
-    r"|^(?:is|does|are|do) (?:that|those)\b"
-    r"|(?<![其吉])[它他她]|[这那](?:样|么做)|^[这那](?:个|些|种)?(?!个?(?:网站|部落格|博客|里))|哪一?个比较|上述|刚[才刚]|两者",
+    r""
+    r"|\b(?:is|does|are|do) (?:that|those|this an?)\b"
+    r"|(?<![其吉维])[它他她]|[这那](?:样|么做)|^(?:这|那[个些种])(?!个?(?:网站|部落格|博客|里))"
+    r"|哪一?个比较|上述|刚[才刚]|两者",
     re.IGNORECASE,
 )
 _FIRST_CLAUSE = re.compile(r"\b(?:and|if|when|so|but)\b|[,，.。?？]", re.IGNORECASE)
@@ -55,16 +57,16 @@ def recognise(question: str) -> FollowUp | None:
     folded = language.simplified(text)
     if len(text) > MAX_LENGTH:
         return None
-    if _MORE.fullmatch(folded):
+    if _MORE.fullmatch(folded) and not re.fullmatch(r"(?:ok|okay|好|\W)*", folded, re.IGNORECASE):
         return FollowUp(Kind.MORE, "")
     # A pronoun after the first clause points into the question itself: "What is CORS and why use it?"
-    clause = _FIRST_CLAUSE.search(folded, 6)
-    if _PRONOUN.search(folded[: clause.start()] if clause else folded) and not folded.endswith("呢"):
+    clause, pronoun = _FIRST_CLAUSE.search(folded, 6), _PRONOUN.search(folded)
+    if pronoun and not (clause and clause.start() < pronoun.start()):
         return FollowUp(Kind.PRONOUN, text)
     if match := _ELLIPSIS.fullmatch(folded):
         source = text if len(text) == len(folded) else folded
         return FollowUp(Kind.ELLIPSIS, source[slice(*match.span(str(match.lastgroup)))].strip())
-    return FollowUp(Kind.PRONOUN, text) if folded.endswith("呢") and _PRONOUN.search(folded) else None
+    return None
 
 
 def in_context(follow_up: FollowUp, question: str, previous: str) -> str:

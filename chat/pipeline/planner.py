@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from chat.pipeline import followups, intents, prompting
+from chat.pipeline import followups, languages, listings, prompting
 from chat.pipeline.engine import Context
 from chat.pipeline.followups import FollowUp, Kind
 from chat.pipeline.replies import read_json, schema_of
@@ -31,20 +31,21 @@ _SCHEMA = schema_of(_Rewrite)
 
 
 async def plan(run: Context) -> Plan:
-    language = intents.answer_language(run.question, run.history)
-    topic = intents.catalogue_topic(run.question)
+    language = languages.answer_language(run.question, run.history)
+    question = languages.without_request(run.question)
+    as_asked = Plan(question, language, listings.catalogue_topic(question))
     if not run.history.turns:
-        return Plan(run.question, language, topic)
+        return as_asked
     if run.has_model("planner") and (rewritten := await _rewrite(run)):
-        return Plan(rewritten, language, intents.catalogue_topic(rewritten))
-    follow_up = followups.recognise(run.question)
-    if follow_up is None or topic is not None:
-        return Plan(run.question, language, topic)
+        return Plan(rewritten, language, listings.catalogue_topic(rewritten))
+    follow_up = followups.recognise(question)
+    if follow_up is None or as_asked.catalogue_topic is not None:
+        return as_asked
     previous = run.history.turns[-1].standalone_question
-    listed = intents.catalogue_topic(previous.split(followups.JOIN)[0])
+    listed = listings.catalogue_topic(previous.split(followups.JOIN)[0])
     if listed is not None and follow_up.kind is Kind.ELLIPSIS:
-        return Plan(followups.in_context(follow_up, run.question, previous), language, follow_up.focus)
-    return Plan(followups.in_context(follow_up, run.question, listed or previous), language, None, follow_up)
+        return Plan(listings.question_for(follow_up.focus, language), language, follow_up.focus)
+    return Plan(followups.in_context(follow_up, question, listed or previous), language, None, follow_up)
 
 
 async def _rewrite(run: Context) -> str:

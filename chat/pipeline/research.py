@@ -62,6 +62,8 @@ async def research(run: Context, plan: Plan) -> Findings:
             question = plan.follow_up.focus
             found = await run.index.search(replace(request, question=question))
             evidence = found.evidence
+        elif plan.follow_up.kind is Kind.ELLIPSIS and _speaks_of(evidence[0].page.title, plan.follow_up):
+            question = plan.follow_up.focus  # It has a page of its own, so it is the subject from here on.
     return Findings(evidence, question, found.related, failed=(*failed, *_names(found.failures)))
 
 
@@ -71,14 +73,17 @@ def _names(failures: tuple[str, ...]) -> tuple[str, ...]:
 
 def _on_focus(found: SearchResult, follow_up: FollowUp) -> tuple[Hit, ...]:
     """The evidence that speaks of what the follow-up adds, and not of the old subject alone."""
-    wanted = set(question_terms(follow_up.focus))
-
-    def speaks_of_it(hit: Hit) -> bool:
-        present = wanted.intersection(terms(" ".join((hit.page.title, *hit.headings, hit.text))))
-        return 2 * len(present) > len(wanted)
-
-    evidence = tuple(filter(speaks_of_it, found.evidence))
+    evidence = tuple(
+        hit
+        for hit in found.evidence
+        if _speaks_of(" ".join((hit.page.title, *hit.headings, hit.text)), follow_up)
+    )
     return evidence or (found.evidence if follow_up.kind is Kind.PRONOUN else ())
+
+
+def _speaks_of(text: str, follow_up: FollowUp) -> bool:
+    wanted = set(question_terms(follow_up.focus))
+    return 2 * len(wanted.intersection(terms(text))) > len(wanted)
 
 
 async def _expanded(run: Context, plan: Plan) -> tuple[SearchRequest, list[str]]:

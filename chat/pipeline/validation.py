@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from chat.corpus import language
+from chat.corpus.language import ENGLISH
 from chat.pipeline import citations, markdown
 from chat.pipeline.engine import Context
 from chat.pipeline.prompting import LANGUAGE_NAMES
@@ -12,10 +13,16 @@ from chat.pipeline.run import Draft
 
 MAX_LENGTH = 12_000
 
+_NO_CITATION = "It has no citation. Cite the evidence like this: [1]."
 _NOT_WORDS = re.compile(r"https?://\S+|\[[\d\s,^-]*\]|【\d+】")
 _OPEN_LINK = re.compile(r"\]\([^)\n]*$|\[\d{1,3}\s*$", re.MULTILINE)
-_STRONG = re.compile(r"(?<![\s\\*])\*\*(?!\*)|(?<![\\*])\*\*(?![\s*]|kw)")
-_BREAKS_OFF = re.compile(r"(?:[,，、:：;；(（\[]|\b(?:the|an|and|or|of|to|with|because))$")
+_STRONG = re.compile(r"(?<![\s\\*])\*\*(?!\*)|(?<![\\*])\*\*(?![\s*])")
+_NOT_STRONG = re.compile(r"\*\*kw|[a-z0-9)]\*\*[0-9(]|/\*\*|\*\*/|^[* ]+$", re.MULTILINE)
+_BREAKS_OFF = re.compile(r"(?:[,，、:：;；(（\[]|\b(?:the|an|and|or|because)|\n(?:\d+\.|#+ .*))$")
+_EUROPEAN_GRAMMAR = re.compile(
+    r"\b(?:le|la|les|des|est|une|et|en|el|los|las|es|una|que|para|con|der|die|das|und|ist|mit|il|di|um)\b",
+    re.IGNORECASE,
+)
 
 
 async def validate(
@@ -23,6 +30,8 @@ async def validate(
 ) -> Draft:
     async with run.step("Validation") as details:
         found = problems(text, len(findings.evidence), wanted, truncated=truncated)
+        if findings.catalogue:  # The list that follows links every page.
+            found = tuple(problem for problem in found if problem != _NO_CITATION)
         details["passed"] = not found
     return Draft(text, found, "Validation" if found else "")
 
@@ -46,7 +55,7 @@ def problems(text: str, evidence_count: int, wanted: str, *, truncated: bool = F
 
 def _citation_problems(cited: set[int], evidence_count: int) -> Iterator[str]:
     if not cited:
-        yield "It has no citation. Cite the evidence like this: [1]."
+        yield _NO_CITATION
     if unknown := sorted(number for number in cited if not 0 < number <= evidence_count):
         listed = ", ".join(f"[{number}]" for number in unknown[:5])
         yield f"Its citation {listed} is not in the evidence, which runs from [1] to [{evidence_count}]."
@@ -62,18 +71,20 @@ def _markdown_problems(text: str, prose: str) -> Iterator[str]:
         yield "Its Markdown is broken: a backtick is never closed."
     if _OPEN_LINK.search(prose):
         yield "Its Markdown is broken: a link or citation is never closed."
-    if any(len(_STRONG.findall(paragraph)) % 2 for paragraph in prose.replace("***", "**").split("\n\n")):
+    paragraphs = _NOT_STRONG.sub("x", prose).replace("***", "**").split("\n\n")
+    if any(len(_STRONG.findall(paragraph)) % 2 for paragraph in paragraphs):
         yield "Its Markdown is broken: a ** is never closed."
 
 
 def _language_problems(words: str, wanted: str) -> Iterator[str]:
-    if not any(character.isalpha() for character in words):
-        return
-    written = language.detect(words)
-    if written != language.ENGLISH and wanted != language.ENGLISH:
-        written = language.script(words) or wanted
-    foreign = sum(character.isalpha() and character > "\u036f" for character in words) - language.count_han(
-        words
-    )
-    if written != wanted or foreign * 4 > len(words):
+    if any(character.isalpha() for character in words) and not _is_in(wanted, words):
         yield f"It is in the wrong language or script. Write it in {LANGUAGE_NAMES[wanted]}."
+
+
+def _is_in(wanted: str, words: str) -> bool:
+    other_alphabets = sum(c.isalpha() and c > "\u036f" for c in words) - language.count_han(words)
+    if other_alphabets * 4 > len(words) or (language.detect(words) == ENGLISH) != (wanted == ENGLISH):
+        return False
+    if wanted == ENGLISH:
+        return len(_EUROPEAN_GRAMMAR.findall(words)) <= max(1, language.count_english_grammar(words))
+    return language.script(words) in ("", wanted)

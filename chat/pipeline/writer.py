@@ -1,13 +1,15 @@
 """Writer: a draft from the evidence."""
 
-from chat.pipeline import prompting
+import re
+
+from chat.pipeline import citations, markdown, prompting
 from chat.pipeline.engine import Context
 from chat.pipeline.planner import Plan
 from chat.pipeline.research import Findings
 from chat.pipeline.run import Draft
 from chat.providers.messages import ModelReply
 
-NO_ANSWER = "NO_ANSWER"
+_NO_ANSWER = re.compile(r"NO\\?_ANSWER")
 MAX_REJECTED_LENGTH = 2000
 
 
@@ -23,4 +25,9 @@ async def write(run: Context, plan: Plan, findings: Findings, rejected: Draft | 
 
 
 def gives_up(text: str) -> bool:
-    return NO_ANSWER in text.replace("\\_", "_")
+    return _NO_ANSWER.search(text) is not None and not citations.cited(text)
+
+
+def without_giving_up(text: str) -> str:
+    """A draft may answer one part of a question, and give up on the other."""
+    return markdown.rewrite_prose(text, lambda prose: _NO_ANSWER.sub("", prose)).strip()

@@ -21,7 +21,7 @@ from django.utils import timezone
 from chat import meaning
 from chat.corpus.queries import CatalogueRequest, CatalogueResult, SearchRequest, SearchResult
 from chat.models import CacheEntry, ChatLog
-from chat.pipeline import intents
+from chat.pipeline import languages, listings
 from chat.pipeline.config import RagConfig
 from chat.pipeline.prompting import PROMPTS_HASH
 from chat.pipeline.run import Outcome, Run
@@ -100,7 +100,9 @@ def address(question: str, config: RagConfig) -> Address:
 
 @functools.lru_cache(maxsize=1024)
 def _address(question: str, config: RagConfig, *models: str) -> Address:
-    recipe = (_RELEASE, PROMPTS_HASH, config.answer_shaping(), models, intents.answer_language(question))
+    topic = listings.catalogue_topic(languages.without_request(question))
+    plan = (languages.answer_language(question), topic is None)  # Rewordings must be planned alike, too.
+    recipe = (_RELEASE, PROMPTS_HASH, config.answer_shaping(), models, plan)
     return Address(question, _hash(recipe, question), _hash(recipe, meaning.signature(question)))
 
 

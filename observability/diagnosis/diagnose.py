@@ -1,22 +1,27 @@
 """Follow the answer back, layer by layer, to the first one that can be shown to be at fault."""
 
-import difflib
 from dataclasses import replace
 
 from chat.corpus import language
+from chat.corpus.terms import terms
 from chat.models import ChatLog
 from chat.pipeline.markdown import without_citations
 from chat.pipeline.run import Outcome, RunResult
 from observability.diagnosis import after_research, before_writing, unprompted
-from observability.diagnosis.case import Case, answer_again, changed_since, pages_named, todays_models
+from observability.diagnosis.case import (
+    Case,
+    answer_again,
+    changed_since,
+    pages_named,
+    todays_models,
+    where_on_site,
+)
 from observability.diagnosis.report import NEXT_STEPS, Cause, Diagnosis, Finding
 from observability.expectations import Expectation
 from observability.replay import subject
 from observability.replay.subject import Subject
 
-REWORDED = (
-    0.5  # Two answers from the same pages that share less of their text than this say different things.
-)
+SUPPORTED = 1 / 3
 
 
 def diagnose(log: ChatLog, expected: Expectation) -> Diagnosis:
@@ -65,9 +70,12 @@ def _the_cache(case: Case, turn: Subject) -> Cause | None:
 
 
 def _says_otherwise(fresh: RunResult, stored: RunResult) -> bool:
-    same_pages = {page.url for page in fresh.sources} == {page.url for page in stored.sources}
-    now, then = (without_citations(result.answer) for result in (fresh, stored))
-    return not same_pages or difflib.SequenceMatcher(None, now, then, autojunk=False).ratio() < REWORDED
+    """A model rewords on every run. So: other pages, or words that neither it nor its evidence now has."""
+    if {page.url for page in fresh.sources} != {page.url for page in stored.sources}:
+        return True
+    then = set(terms(without_citations(stored.answer)))
+    now = terms(" ".join((fresh.answer, *(hit.text for hit in fresh.evidence))))
+    return len(then.intersection(now)) < SUPPORTED * len(then)
 
 
 def _evidence_moved(case: Case) -> bool:
@@ -99,9 +107,11 @@ def _the_run(case: Case) -> Cause:
 
 
 def _of_the_site(expected: Expectation) -> Expectation:
-    """Chinese words of an answer will not be found on the English page that it draws on."""
-    if expected.page and language.count_han(expected.text):
-        languages = {page.language for page in pages_named(expected)}
-        if languages == {language.ENGLISH}:
-            return Expectation(expected.page)
-    return expected
+    """An answer's words will not be found on a page in the other language."""
+    pages = pages_named(expected) if expected.page else []
+    in_english = language.detect(expected.text) == language.ENGLISH
+    translated = pages and all((page.language == language.ENGLISH) != in_english for page in pages)
+    has_words = any(character.isalpha() for character in expected.text)
+    return (
+        Expectation(expected.page) if translated and has_words and not where_on_site(expected) else expected
+    )

@@ -29,7 +29,9 @@ NEXT_STEPS = {
         " with `askai replay_thread --live`."
     ),
     Cause.CONTENT_CHANGED: "The site has changed since. `askai replay_thread --live` shows today's answer.",
-    Cause.CONTENT_GAP: "Write it. If it is written, see whether its page was left out or not yet synced.",
+    Cause.CONTENT_GAP: (
+        "Write it. If it is written, expect the page's own words, and see whether the page was left out."
+    ),
     Cause.RETRIEVAL: (
         "Use the visitor's words in the page's title, headings or description, or try"
         " `askai replay_thread --set multi_query_enabled=true`."
@@ -39,7 +41,10 @@ NEXT_STEPS = {
         " `askai replay_thread --set`."
     ),
     Cause.WRITER: "Try a stronger model with `askai replay_thread --set writer_model=...`.",
-    Cause.GATE: "Read why the draft was rejected, and try `askai replay_thread --set critic_model=...`.",
+    Cause.GATE: (
+        "Read why the draft was rejected. Try another `critic_model` or, for Validation, `writer_model` with"
+        " `askai replay_thread --set`."
+    ),
     Cause.PROVIDER: "Run `askai doctor` to try each model. A `fallback_model` covers the next outage.",
     Cause.UNDETERMINED: "Say what the answer should have had, with `--expect-page` and `--expect-text`.",
 }

@@ -21,7 +21,7 @@ class Verdict(StrEnum):
     IDENTICAL = "identical"
     DIFFERS = "differs"
     DIVERGED = "diverged"  # The code asks for something that the recording does not hold.
-    UNAVAILABLE = "unavailable"
+    UNAVAILABLE = "unavailable"  # There is no recording, or a live model failed.
     SKIPPED = "skipped"  # The visitor received nothing, and nothing was recorded.
 
 
@@ -90,7 +90,9 @@ async def _with_changes(turn: Subject, changes: Changes) -> Replay:
     ]
     if drift:
         notes.append(f"It ran with its own settings. Today's differ: {' '.join(drift)}.")
-    return _compared(turn.log, again, notes)
+    report = _compared(turn.log, again, notes)
+    outage = set(again.run.failures) - set(turn.run.failures if keeping and turn.run else ())
+    return dataclasses.replace(report, verdict=Verdict.UNAVAILABLE) if outage else report
 
 
 def _compared(log: ChatLog, again: Rerun, notes: list[str], divergence: Divergence | None = None) -> Replay:

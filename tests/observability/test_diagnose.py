@@ -48,6 +48,21 @@ def test_a_hit_that_a_fresh_run_repeats_is_the_fault_of_the_run_that_wrote_it(vi
     assert cause(visitor.ask(DOCKER), *TEXT) == "writer"
 
 
+def test_a_model_that_only_rewords_is_no_case_against_the_cache(visitor, with_model, cause):
+    with_model.script(writer=[RIGHT, "Your distribution ships it, and a daemon has to be started. [1]"])
+    visitor.ask(DOCKER)
+
+    assert cause(visitor.ask(DOCKER)) == "undetermined"
+
+
+def test_expected_words_are_matched_as_a_reader_would(visitor, with_model, cause):
+    with_model.script(writer=["Bake it at 2300 degrees. [1]", "它會下跌。[1]"])
+    bread, fund = visitor.ask("At how many degrees is sourdough baked?"), visitor.ask("正2 是什麼？")
+
+    assert cause(bread, "--expect-text", "230", "--expect-page", "blog.example/sourdough/") == "writer"
+    assert cause(fund, "--expect-text", "两倍") == "writer"
+
+
 def test_a_search_led_away_by_the_thread_is_history(visitor, with_model, cause):
     visitor.ask("What is an ETF?", "t")
     with_model.script(planner=[{"standalone_question": "What is a leveraged ETF?"}])

@@ -116,6 +116,13 @@ def test_a_live_replay_shows_todays_answer_and_touches_nothing(visitor, site, re
     assert repr(before) == repr([list(model.objects.values()) for model in (ChatLog, CacheEntry, Counter)])
 
 
+def test_an_outage_in_a_live_replay_is_not_a_changed_answer(visitor, with_model, replay):
+    visitor.ask(DOCKER, "t")
+    with_model.script(writer=[401])
+
+    assert replay("t", "--live")[0] == 2
+
+
 def test_without_history_changes_that_one_input(visitor, replay):
     visitor.ask(DOCKER, "t")
     follow_up = visitor.ask("tell me more", "t")

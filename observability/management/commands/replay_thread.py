@@ -61,7 +61,7 @@ def _turns(thread_id: str, trace_id: str | None) -> tuple[Thread, list[ChatLog]]
         thread = lookup.find_thread(thread_id)
         return thread, list(thread.turns.order_by("created_at"))
     log = lookup.find_turn(trace_id)
-    if thread_id not in (log.thread.name, log.thread.pk.hex, str(log.thread.pk)):
+    if not lookup.threads_called(thread_id).filter(pk=log.thread_id).exists():
         raise LookupError(f"Turn {log.trace_id} is not in that thread. It is in {log.thread.pk.hex}.")
     return log.thread, [log]
 

@@ -98,6 +98,25 @@ def test_a_writer_that_finds_no_answer_declines(visitor, with_model):
     assert "NO_ANSWER" not in reply.text
 
 
+def test_a_draft_that_answers_in_part_and_a_critique_with_null_lists_are_taken(visitor, with_model):
+    with_model.script(
+        writer=[f"{GOOD} NO_ANSWER"], critic=[GOOD_CRITIQUE | {"ungrounded_claims": None, "gaps": "None"}]
+    )
+
+    reply = visitor.ask(QUESTION)
+
+    assert (reply.outcome, reply.agents.count("Writer")) == ("answered", 1)
+    assert "NO_ANSWER" not in reply.text
+
+
+def test_a_catalogue_keeps_a_pages_own_links_out(visitor, site):
+    site.write("rye", "Rye `[a](//b.example)", "Rye.", description="See [this](https://b.example/) `<b>")
+
+    (token,) = visitor.ask("What rye articles do you have?").all("token")
+
+    assert (token["html"].count("<a "), "See this" in token["text"]) == (1, True)
+
+
 def test_reasoning_never_reaches_the_visitor(visitor, with_model):
     with_model.script(writer=[f"<think>UNSENT [5]</think>\n{GOOD}"])
 
@@ -112,6 +131,7 @@ def test_a_catalogue_with_a_model_is_an_introduction_and_the_whole_list(visitor,
         *(site.document(f"rye-{n}", f"Rye loaf {n}", f"Rye number {n}.", tags=("rye",)) for n in range(12))
     )
 
+    with_model.script(writer=["These pages are about rye."])
     reply = visitor.ask("What rye articles do you have?")
 
     assert (reply.outcome, len(reply.slugs)) == ("answered", 10)

@@ -1,6 +1,6 @@
 import pytest
 
-from chat.pipeline import followups, intents
+from chat.pipeline import followups, languages, listings
 from chat.pipeline.followups import Kind
 
 
@@ -24,6 +24,29 @@ from chat.pipeline.followups import Kind
         ("哪些文章提到正2？", "正2"),
         ("有哪些課程？", "課程"),
         ("有哪些文章", ""),
+        ("Hi, what course articles do you have?", "course"),
+        ("你好，有哪些課程文章", "課程"),
+        ("Do you have anything on ETFs?", "ETFs"),
+        ("Do you have any courses?", "courses"),
+        ("ETF articles", "ETF"),
+        ("Where can I find articles about ETFs?", "ETFs"),
+        ("Could you show me what articles you have on ETFs?", "ETFs"),
+        ("What are your most recent posts?", ""),
+        ("What topics do you cover?", ""),
+        ("推薦幾篇ETF的文章給我", "ETF"),
+        ("我想看ETF的文章", "ETF"),
+        ("ETF相關文章", "ETF"),
+        ("最新文章", ""),
+        ("有哪些人工智能文章", "人工智能"),
+        ("What are GitHub Pages?", None),
+        ("Which HTTP methods support POST?", None),
+        ("Show me an example POST", None),
+        ("Which setting hides draft posts?", None),
+        ("How many pages can I have?", None),
+        ("Pages on GitHub return 404", None),
+        ("什麼是草稿文章", None),
+        ("哪些插件能生成文檔", None),
+        ("找不到API文檔", None),
         ("What is the best way to paginate posts?", None),
         ("How do I list all posts?", None),
         ("Which articles of the treaty were repealed?", None),
@@ -35,13 +58,21 @@ from chat.pipeline.followups import Kind
     ],
 )
 def test_catalogue_questions_are_told_from_others(question, topic):
-    assert intents.catalogue_topic(question) == topic
+    assert listings.catalogue_topic(question) == topic
 
 
 @pytest.mark.parametrize(
     ("question", "language"),
     [
         ("What is 正2?", "en"),
+        ("pip install fastapi 失敗", "zh-Hant"),
+        ("為什麼會出現 the file is not in the path 錯誤？", "zh-Hant"),
+        ("Is 元大台灣50正2 risky?", "en"),
+        ("Explain 槓桿 ETF", "en"),
+        ("Can the bot answer in Chinese?", "en"),
+        ("如何讓模型用英文回答？", "zh-Hant"),
+        ("What is an ETF? 請用中文", "zh-Hant"),
+        ("ETF是什麼 English please", "en"),
         ("FastAPI background tasks 怎麼用？", "zh-Hant"),
         ("如何上传文件？", "zh-Hans"),
         ("What is an ETF? Please answer in Simplified Chinese.", "zh-Hans"),
@@ -50,7 +81,7 @@ def test_catalogue_questions_are_told_from_others(question, topic):
     ],
 )
 def test_the_answer_is_in_the_language_asked_for_or_written_in(question, language):
-    assert intents.answer_language(question) == language
+    assert languages.answer_language(question) == language
 
 
 @pytest.mark.parametrize(
@@ -58,6 +89,14 @@ def test_the_answer_is_in_the_language_asked_for_or_written_in(question, languag
     [
         ("Can you tell me more about that?", Kind.MORE),
         ("Why?", Kind.MORE),
+        ("Tell me more about the risks", Kind.ELLIPSIS),
+        ("And what are the fees?", Kind.ELLIPSIS),
+        ("可以講簡單一點嗎", Kind.MORE),
+        ("How does that compare to bonds?", Kind.PRONOUN),
+        ("What does it mean when CORS fails?", None),
+        ("那斯達克是什麼", None),
+        ("Thanks!", None),
+        ("OK", None),
         ("可以再詳細一點嗎？", Kind.MORE),
         ("And for Windows?", Kind.ELLIPSIS),
         ("那正2呢？", Kind.ELLIPSIS),
@@ -75,3 +114,9 @@ def test_follow_ups_are_told_from_new_subjects(question, kind):
     found = followups.recognise(question)
 
     assert (found and found.kind) == kind
+
+
+def test_a_request_for_a_language_is_no_part_of_the_subject(visitor, site):
+    reply = visitor.ask("What sourdough articles do you have? Answer in Chinese.")
+
+    assert reply.text.startswith("共找到 1 篇文章")

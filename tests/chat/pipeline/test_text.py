@@ -27,6 +27,16 @@ X, TWO, Y = (
         ("A [1, 2] and [1-3]", f"A {X}{TWO} and {X}{TWO}{Y}"),
         ("甲【1】乙[^2]", f"甲{X}乙{TWO}"),
         ("A [1](https://b.example/)", f"A {X}"),
+        ("**注意：**這是**「重點」**[1]", f"**注意：** 這是 **「重點」**{X}"),
+        ("Read sys.argv[2] in [0, 1] [Source 1]", f"Read sys.argv[2] in [0, 1] {X}"),
+        (
+            "Call on[name](request)\n\n[Note]: Mind: this [1]",
+            f"Call on[name]\\(request)\n\n[Note]: Mind: this {X}",
+        ),
+        (
+            "見 https://例子.测试/登录，或 a@b.example [1]",
+            f"見 `https://例子.测试/登录`，或 `a@b.example` {X}",
+        ),
         ("Wow![1]", f"Wow! {X}"),
         ("Use `a[2]` or b[0] [1]\n\n```\nc[3] <b>\n```", f"Use `a[2]` or b[0] {X}\n\n```\nc[3] <b>\n```"),
         ("[Here](https://b.example/ 'x') ![pic](https://b.example/p.png) [1]", f"Here pic {X}"),
@@ -98,6 +108,8 @@ def test_no_text_can_put_html_an_image_or_an_outside_link_in_an_answer(text):
         ("A leveraged ETF (正2) resets daily. [1]", "en"),
         ("使用 `UploadFile` 與 FastAPI File Upload，台灣社群常用。[1]", "zh-Hant"),
         ("308 [1]", "zh-Hans"),
+        ("The fund is 元大台灣50正2 [1].", "en"),
+        ("It is 2**10 files in src/**/*.md [1]\n\n***\n\n- Pick what to connect to", "en"),
     ],
 )
 def test_sound_drafts_pass(text, language):
@@ -116,7 +128,9 @@ def test_sound_drafts_pass(text, language):
         ("See [1] and [this](https://a.exa", "en", "link or citation"),
         ("It works [1] because of the", "en", "cut off"),
         ("[1]", "en", "empty"),
-        ("Zero [0] and [1]", "en", "[0] is not in the evidence"),
+        ("One [1] and two [2]", "en", "[2] is not in the evidence"),
+        ("Le fonds est coté en bourse. [1]", "en", "English"),
+        ("It has risks. [1]\n\n## Risks", "en", "cut off"),
         ("word [1] " * 2000, "en", "longer than"),
     ],
     ids=lambda value: value[:20],

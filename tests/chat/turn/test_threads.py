@@ -32,6 +32,32 @@ def test_with_no_model_a_follow_up_keeps_the_topic_and_a_new_subject_drops_it(
     assert visitor.ask(follow_up, "t").slugs[0] == slug
 
 
+def test_a_subject_that_a_follow_up_brought_in_stays_the_subject(visitor):
+    questions = (
+        ETF,
+        "What about leveraged ETFs?",
+        "tell me more",
+        "What about Docker?",
+        "How does it start?",
+    )
+
+    assert [visitor.ask(question, "t").slugs[0] for question in questions][1:] == ["leveraged"] * 2 + [
+        "docker"
+    ] * 2
+
+
+def test_a_follow_up_to_a_catalogue_lists_its_own_subject(visitor):
+    questions = ("What ETF articles do you have?", "What about sourdough?", "tell me more")
+
+    _, listed, more = (visitor.ask(question, "t") for question in questions)
+
+    assert (listed.text.splitlines()[0], listed.slugs, more.slugs) == (
+        "I found 1 page:",
+        ["sourdough"],
+        ["sourdough"],
+    )
+
+
 def test_a_follow_up_on_something_the_site_lacks_is_declined(visitor):
     visitor.ask(ETF, "t")
 
