@@ -7,7 +7,7 @@ A lost message therefore loses nothing.
 import os
 import ssl
 
-from celery import Celery
+from celery import Celery, beat
 from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "askai.settings")
@@ -35,7 +35,6 @@ app.conf.update(
         task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
         for task, (_, seconds) in SWEEPS.items()
     },
-    beat_scheduler="celery.beat:Scheduler",
     broker_connection_max_retries=None,
     broker_transport_options={"socket_timeout": 10, "socket_connect_timeout": 10},
     # Left alone, Celery checks no certificate.
@@ -49,3 +48,8 @@ app.conf.update(
     worker_prefetch_multiplier=1,
 )
 app.autodiscover_tasks(lambda: [*settings.INSTALLED_APPS, "chat.corpus"])
+
+
+def run_beat() -> None:
+    """The schedule is kept in memory. Celery's default would write it to files in the working folder."""
+    beat.Service(app, scheduler_cls=beat.Scheduler).start()

@@ -36,7 +36,10 @@ def ask(askai):
     return httpx.post(f"{askai.url}/api/chat", json=QUESTION, timeout=60).text
 
 
-def test_serve_answers_replaces_a_dead_child_and_takes_everything_with_it_when_killed(askai):
+def test_serve_answers_replaces_a_dead_child_and_takes_everything_with_it_when_killed(
+    askai, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
     serve = askai.serve()
     assert f"{askai.url}/pages/sample-blog/" in ask(askai)
     assert len(re.findall("password: ", askai.output())) == 1
@@ -46,8 +49,12 @@ def test_serve_answers_replaces_a_dead_child_and_takes_everything_with_it_when_k
     assert "event: done" in ask(askai)
     until(lambda: askai.sql("SELECT count(*) FROM vectors")[0][0])
 
+    askai.sql("UPDATE chat_logs SET status = 'running', deadline = now()")
+    until(lambda: askai.sql("SELECT 1 FROM chat_logs WHERE status = 'interrupted'"))  # Beat and a worker run.
+
     serve.kill()
     until(lambda: not askai.processes())
+    assert not list(tmp_path.iterdir())
 
 
 def test_sigterm_lets_an_open_stream_finish_and_leaves_no_process(askai, models):

@@ -1,9 +1,8 @@
 from typing import Any
 
-from celery import beat
 from django.core.management import BaseCommand
 
-from askai.celery import app
+from askai.celery import run_beat
 
 
 class Command(BaseCommand):
@@ -11,4 +10,4 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def handle(self, **options: Any) -> None:
-        beat.Service(app).start()
+        run_beat()

@@ -5,11 +5,11 @@ import warnings
 from argparse import ArgumentParser
 from typing import Any
 
-from celery import beat, signals
+from celery import signals
 from celery.exceptions import SecurityWarning
 from django.core.management import BaseCommand
 
-from askai.celery import QUICK_QUEUES, SLOW_QUEUES, app
+from askai.celery import QUICK_QUEUES, SLOW_QUEUES, app, run_beat
 
 # A pool process that has loaded a model is replaced after its task, which gives the memory back.
 MODEL_FREE_KIB = 200_000
@@ -46,6 +46,6 @@ def _start_beat(**_: Any) -> None:
 
 def _beat() -> None:
     try:
-        beat.Service(app).start()
+        run_beat()
     finally:
         os.kill(os.getpid(), signal.SIGTERM)  # To be restarted. Without beat, no work would ever arrive.
