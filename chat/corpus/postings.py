@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 POSTING = np.dtype([("term", "<u4"), ("passage", "<u4"), ("weight", "<f2")])
 Postings = NDArray[np.void]
 
-BUCKETS = 4096
+BUCKETS = 8192
 SHARD_SIZE = 8192
 K1, B = 0.9, 0.4
 # A constant, not the site's average, so that a weight never changes once it is written.

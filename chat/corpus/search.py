@@ -53,7 +53,8 @@ async def search(request: SearchRequest) -> SearchResult:
 async def _reranked(ranked: list[Candidate], question: str, *, in_doubt: bool) -> list[Candidate]:
     """The reranker is slow, so it reads only what could come first or decide against answering."""
     close = [c for c in ranked[:MAX_RERANKED] if c.score >= ranked[0].score - RERANK_MARGIN]
-    if len(close) == 1 and not in_doubt:
+    # It was trained on questions of fact, and orders advice no better than the first ranking does.
+    if not in_doubt and (len(close) == 1 or answerability.seeks_advice(question)):
         return ranked
     texts = [embedded_text(c.page.title, c.headings, c.text) for c in close]
     logits = await reranking.rerank(question, texts)
