@@ -19,7 +19,7 @@ def docs(blog, settings):
         blog.page("files", "Request files", "Declare an UploadFile parameter to receive uploaded images."),
         blog.page("bread", "Sourdough", "Bread rises on wild yeast. Bake it at 230 degrees."),
         blog.page("tower", "The tower", "Visitors often ask how tall it is."),
-        blog.page("facts", "The tower", "It opened in 1889. Its height is 330 metres. It is iron."),
+        blog.page("facts", "Figures", "It opened in 1889. The tower stands 330 metres tall. It is iron."),
     )
     return blog
 
@@ -34,8 +34,8 @@ def test_the_reranker_settles_a_close_ranking_and_is_spared_a_clear_one(docs):
     assert docs.slugs("How tall is the tower?")[0] == "tower"
     found = docs.search("How tall is the tower?", rerank=True)
     assert found.evidence[0].page.slug == "facts"
-    quotes = loop.wait(quote(QuoteRequest("這座塔有多高？", found.evidence, 30, rerank=True))).quotes
-    assert [q.text for q in quotes] == ["Its height is 330 metres."]
+    quotes = loop.wait(quote(QuoteRequest("這座塔有多高？", found.evidence, 40, rerank=True))).quotes
+    assert [q.text for q in quotes] == ["The tower stands 330 metres tall."]
     assert "rerank" not in docs.search("sourdough bread yeast", rerank=True).evidence[0].scores
 
 
