@@ -14,7 +14,6 @@ import random
 import re
 import shutil
 import tempfile
-import uuid
 from collections import Counter
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -104,9 +103,7 @@ class Site:
         from chat.runtime import loop
         from chat.turn import lifecycle, request
 
-        asked = request.TurnRequest(
-            text, thread or str(uuid.uuid4()), staff="benchmark", bypass_cache=not cached
-        )
+        asked = request.TurnRequest(text, thread, staff="benchmark", bypass_cache=not cached)
         return loop.wait(lifecycle.ask(asked)).log
 
 

@@ -32,6 +32,9 @@ from chat.turn.live import LiveIndex
 
 logger = logging.getLogger(__name__)
 
+REMEMBERED = 1024
+
+_remembered: dict[uuid.UUID, "Entry"] = {}
 _RELEASE = version("askai")
 _ENTRY = """json_build_object(
     'id', id, 'question', question, 'turn_id', turn_id, 'answer', answer, 'outcome', outcome,
@@ -106,6 +109,19 @@ def _address(question: str, config: RagConfig, *models: str) -> Address:
     return Address(question, _hash(recipe, question), _hash(recipe, meaning.signature(question)))
 
 
+def remember(key: uuid.UUID, entry: Entry) -> Entry:
+    """Keep a copy in this process. It spares a read, but is served only once Postgres has vouched for it."""
+    _remembered.pop(key, None)
+    _remembered[key] = entry
+    if len(_remembered) > REMEMBERED:
+        del _remembered[next(iter(_remembered))]
+    return entry
+
+
+def remembered(key: uuid.UUID) -> Entry | None:
+    return _remembered.get(key)
+
+
 def read(row: dict[str, Any], similarity: float = 1.0) -> Entry:
     return msgspec.convert(row | {"similarity": similarity}, Entry)
 
@@ -170,7 +186,7 @@ async def entry_for(asked: Address, log: ChatLog, run: Run) -> CacheEntry | None
             (call.reply for call in run.catalogues if call.reply),
         ),
     )
-    return CacheEntry(
+    row = CacheEntry(
         key=asked.key,
         signature=asked.signature,
         question=asked.question,
@@ -184,6 +200,8 @@ async def entry_for(asked: Address, log: ChatLog, run: Run) -> CacheEntry | None
         basis=basis,
         index_version=run.index_version,
     )
+    remember(row.key, read(db.values(row)))
+    return row
 
 
 async def _vector(question: str) -> list[float] | None:

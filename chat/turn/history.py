@@ -65,7 +65,7 @@ async def load(key: uuid.UUID) -> ThreadState:
 async def start_thread(request: TurnRequest, key: uuid.UUID) -> Thread:
     """A thread that is not stored yet. If staff name a visitor's thread, it is a fork of that one."""
     thread = Thread(id=key, name=request.thread_name, by_staff=bool(request.staff))
-    if request.staff and (original := await _visitors_thread(request)):
+    if request.staff and request.thread_id and (original := await _visitors_thread(request)):
         thread.forked_from_id = original
         thread.inherited = msgspec.to_builtins((await load(original)).history)
     return thread

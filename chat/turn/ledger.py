@@ -35,12 +35,17 @@ _SAVE = f"""
             = ({", ".join(f'excluded."{column}"' for column in _COLUMNS)}, excluded.position)
     )
 """
-_CHARGE = f"gate AS ({limits.TAKE_ONE})"
-_NO_CHARGE = "gate AS (SELECT NULL::bigint AS used)"
-# Admission does not wait for the disk, since it holds the quota's lock. The commit that ends a turn does, and
-# takes all before it along. For a turn that was admitted complete, locking its row is that commit.
-_ADMITTED = "SELECT used, set_config('synchronous_commit', 'off', true) FROM gate"
-_ON_DISK = "SELECT true FROM chat_logs WHERE id = %s FOR KEY SHARE"
+_ENTRY_HOLDS = """(%(entry)s::uuid IS NULL OR EXISTS (
+    SELECT FROM cache_entries e JOIN index_state i ON i.version = e.index_version
+    WHERE e.id = %(entry)s AND i.version = %(index_version)s
+        AND e.created_at > now() - %(ttl_hours)s::int * interval '1 hour'
+))"""
+_CHARGE = f"gate AS ({limits.take_one(provided=_ENTRY_HOLDS)})"
+_NO_CHARGE = f"gate AS (SELECT NULL::bigint AS used WHERE {_ENTRY_HOLDS})"
+_ADMITTED = (
+    "SELECT used, CASE WHEN %(flush_later)s THEN set_config('synchronous_commit', 'off', true) END FROM gate"
+)
+_FLUSH = "SELECT true FROM chat_logs WHERE id = %s FOR KEY SHARE"  # Its commit takes all before it to disk.
 _SETTLE = f"""
     gate AS (SELECT FROM chat_logs WHERE id = %(id)s AND status = 'running' FOR UPDATE),
     refund AS (
@@ -49,6 +54,13 @@ _SETTLE = f"""
     ),
     tokens AS ({limits.ADD_TOKENS} RETURNING used)
 """
+
+
+_admitting = 0
+
+
+class NotAdmittedError(Exception):
+    """Nothing was charged or stored."""
 
 
 def _quota_of(log: ChatLog) -> str:
@@ -73,18 +85,34 @@ async def _save(
 
 
 async def admit(thread: Thread, log: ChatLog, config: RagConfig, rows: Iterable[Model] = ()) -> int | None:
-    """Charge the visitor's quota and store the log, or do neither and raise `RefusalError`.
+    """Charge the quota and store the log. Returns the questions left today, or None for staff.
 
-    Returns the questions that the visitor has left today, or None for staff.
+    Raises `NotAdmittedError` if the quota is used, or if the log is a hit on an entry that no longer holds.
     """
-    limit = config.visitor_daily_limit
-    gate, params = _CHARGE if log.visitor else _NO_CHARGE, {"counter": _quota_of(log), "limit": limit}
-    saved = await _save(gate, _ADMITTED, params, thread, log, (*rows, *_announce(log, config)))
+    global _admitting
+    complete = log.status != ChatLog.Status.RUNNING
+    # A running turn gets to disk as it closes. A complete one waits for the disk apart when others are being
+    # admitted, since it would otherwise hold the quota's lock meanwhile.
+    flush_later = not complete or _admitting > 0
+    params = {
+        "counter": _quota_of(log),
+        "limit": config.visitor_daily_limit,
+        "entry": log.cache_entry_id,
+        "index_version": log.index_version,
+        "ttl_hours": config.cache_ttl_hours,
+        "flush_later": flush_later,
+    }
+    gate, rows = _CHARGE if log.visitor else _NO_CHARGE, (*rows, *_announce(log, config))
+    _admitting += 1
+    try:
+        saved = await _save(gate, _ADMITTED, params, thread, log, rows)
+    finally:
+        _admitting -= 1
     if not saved:
-        raise limits.quota_reached(limit)
-    if log.status != ChatLog.Status.RUNNING and not await db.fetch(_ON_DISK, [log.id]):
+        raise NotAdmittedError
+    if complete and flush_later and not await db.fetch(_FLUSH, [log.id]):
         raise db.Unavailable("Postgres restarted before the turn was on disk.")
-    return limit - int(saved[0][0]) if log.visitor else None
+    return config.visitor_daily_limit - int(saved[0][0]) if log.visitor else None
 
 
 async def close(thread: Thread, log: ChatLog, config: RagConfig, rows: Iterable[Model] = ()) -> bool:

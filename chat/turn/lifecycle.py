@@ -13,7 +13,7 @@ from chat.pipeline.engine import OnStep
 from chat.pipeline.ports import describe
 from chat.pipeline.run import Run, RunInput
 from chat.runtime import db, tracing
-from chat.turn import cache, checkpoints, configuration, ledger, live, logs, opening
+from chat.turn import cache, checkpoints, configuration, ledger, limits, live, logs, opening
 from chat.turn.opening import Opening
 from chat.turn.request import TurnRequest
 
@@ -37,15 +37,25 @@ class Turn:
     async def admit(cls, request: TurnRequest) -> Self:
         """Charge the quota and log the turn. Raises `RefusalError`, or `db.Unavailable`."""
         config = request.config or await configuration.current()
-        start = await opening.read(request, config)
-        turn = cls(request, config, start)
-        tracing.trace_id.set(turn.log.trace_id)
+        start = opening.from_memory(request, config) or await opening.read(request, config)
         repeat = start.repeat
         if repeat and repeat.index_version == start.index_version and not repeat.has_expired(config):
+            turn = cls(request, config, start)
             logs.note_hit(turn.log, repeat)  # Nothing is left to do, so one write both opens and closes it.
             turn._conclude()
-        turn.remaining = await ledger.admit(start.thread, turn.log, config, turn._rows)
-        return turn
+            try:
+                return await turn._admit()
+            except ledger.NotAdmittedError:  # The entry no longer holds, or the quota is used.
+                start = await opening.read(request, config)
+        try:
+            return await cls(request, config, start)._admit()
+        except ledger.NotAdmittedError:
+            raise limits.quota_reached(config.visitor_daily_limit) from None
+
+    async def _admit(self) -> Self:
+        tracing.trace_id.set(self.log.trace_id)
+        self.remaining = await ledger.admit(self._start.thread, self.log, self.config, self._rows)
+        return self
 
     async def answer(self, on_step: OnStep | None = None) -> None:
         """Answer from the cache or the pipeline, and store the outcome. `log.status` tells how it went."""

@@ -13,19 +13,23 @@ from chat.turn.refusals import RefusalError
 
 TOKENS = "tokens"
 
-# Returns no row at the limit. The row's lock makes it exact under any concurrency.
-TAKE_ONE = """
-    INSERT INTO counters (name, period, used)
-    SELECT %(counter)s::text, %(period)s, 1 WHERE %(limit)s::bigint > 0
-    ON CONFLICT (name, period) DO UPDATE SET used = counters.used + 1 WHERE counters.used < %(limit)s::bigint
-    RETURNING used
-"""
 ADD_TOKENS = f"""
     INSERT INTO counters (name, period, used) SELECT '{TOKENS}', %(today)s, %(tokens)s::bigint
     WHERE %(tokens)s::bigint > 0
     ON CONFLICT (name, period) DO UPDATE SET used = counters.used + excluded.used
 """
 TOKENS_TODAY = f"SELECT coalesce(max(used), 0) FROM counters WHERE name = '{TOKENS}' AND period = %(today)s"
+
+
+def take_one(provided: str = "true") -> str:
+    """SQL that returns no row at the limit. The row's lock makes it exact under any concurrency."""
+    return f"""
+        INSERT INTO counters (name, period, used)
+        SELECT %(counter)s::text, %(period)s, 1 WHERE %(limit)s::bigint > 0 AND {provided}
+        ON CONFLICT (name, period) DO UPDATE SET used = counters.used + 1
+        WHERE counters.used < %(limit)s::bigint
+        RETURNING used
+    """
 
 
 def day_of(moment: datetime) -> datetime:
@@ -46,16 +50,13 @@ def quota_reached(limit: int) -> RefusalError:
     return _reached(message, today() + timedelta(days=1))
 
 
-async def take(counter: str, period: datetime, limit: int) -> bool:
-    return bool(await db.fetch(TAKE_ONE, {"counter": counter, "period": period, "limit": limit}))
-
-
 async def throttle(request: HttpRequest, name: str, per_minute: int) -> None:
     """Count a public request to the JSON API. Raises `RefusalError` past the limit. Staff have none."""
     if (await request.auser()).is_staff:
         return
     minute = timezone.now().replace(second=0, microsecond=0)
-    if not await take(f"{name}:{visitors.of_request(request).key}", minute, per_minute):
+    counter = f"{name}:{visitors.of_request(request).key}"
+    if not await db.fetch(take_one(), {"counter": counter, "period": minute, "limit": per_minute}):
         raise _reached(f"At most {per_minute} requests a minute.", minute + timedelta(minutes=1))
 
 

@@ -33,9 +33,24 @@ class Opening:
     may_be_reworded: bool
 
 
+def _uses_cache(request: TurnRequest, config: RagConfig) -> bool:
+    return config.semantic_cache_enabled and not request.bypass_cache
+
+
+def from_memory(request: TurnRequest, config: RagConfig) -> Opening | None:
+    """A new thread that repeats a recent question needs no read: its admission checks the entry."""
+    if request.thread_id or not _uses_cache(request, config):
+        return None
+    address = cache.address(request.question, config)
+    if (entry := cache.remembered(address.key)) is None:
+        return None
+    thread = Thread(id=request.thread_key(), name=request.thread_name, by_staff=bool(request.staff))
+    return Opening(thread, ThreadState(), entry.index_version, False, address, entry, False)
+
+
 async def read(request: TurnRequest, config: RagConfig) -> Opening:
     key = request.thread_key()
-    uses_cache = config.semantic_cache_enabled and not request.bypass_cache
+    uses_cache = _uses_cache(request, config)
     address = cache.address(request.question, config) if uses_cache else _NOWHERE
     params = {"today": limits.today(), "thread": key, "key": address.key, "signature": address.signature}
     ((index_version, tokens, stored, repeat, alike),) = await db.fetch(_READ, params)
@@ -52,6 +67,6 @@ async def read(request: TurnRequest, config: RagConfig) -> Opening:
         index_version,
         limits.over_budget(config, tokens),
         address if uses_cache else None,
-        cache.read(repeat) if uses_cache and repeat else None,
+        cache.remember(address.key, cache.read(repeat)) if uses_cache and repeat else None,
         uses_cache and alike,
     )

@@ -1,7 +1,6 @@
 """The request policy: from an HTTP request to a `TurnRequest`, or a refusal."""
 
 import json
-import uuid
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Literal
@@ -46,7 +45,7 @@ async def apply(peer: str, headers: Mapping[str, str], raw: bytes) -> TurnReques
         raise RefusalError(403, "cache_bypass_forbidden", "Only staff may bypass the cache.")
     return TurnRequest(
         body.message,
-        body.thread_id or str(uuid.uuid4()),
+        body.thread_id or "",
         visitors.identify(peer, headers),
         staff,
         scope=(body.trace_scope or ChatLog.Scope.ADMIN) if staff else ChatLog.Scope.PRODUCTION,

@@ -37,7 +37,8 @@ class TurnRequest:
     """Raises `RefusalError` if the question or the thread id cannot be taken."""
 
     question: str
-    thread_name: str = field(default_factory=lambda: str(uuid.uuid4()))
+    thread_id: str = ""
+    """As the client gave it. Empty starts a thread."""
     visitor: Visitor | None = None
     """None for a command."""
     staff: str = ""
@@ -46,17 +47,22 @@ class TurnRequest:
     bypass_cache: bool = False
     config: RagConfig | None = None
     """Used in place of the saved settings."""
+    _new_id: uuid.UUID = field(default_factory=uuid.uuid4, init=False, repr=False)
 
     def __post_init__(self) -> None:
         if len(self.question) > MAX_MESSAGE_LENGTH:
             message = f"message is too long: {len(self.question):,} characters, of at most 4,000."
             raise invalid(message)
         _check_storable("message", self.question)
-        _check_storable("thread_id", self.thread_name)
+        _check_storable("thread_id", self.thread_id)
         if not self.question.strip().strip("\u200b\ufeff"):
             raise invalid("message is empty.")
-        if len(self.thread_name) > MAX_THREAD_ID_LENGTH:
+        if len(self.thread_id) > MAX_THREAD_ID_LENGTH:
             raise invalid(f"thread_id is too long: it may have {MAX_THREAD_ID_LENGTH} characters.")
+
+    @property
+    def thread_name(self) -> str:
+        return self.thread_id or str(self._new_id)
 
     def visitor_thread_key(self) -> uuid.UUID:
         """The thread that this name means to a visitor at this address."""

@@ -59,7 +59,12 @@ async def _converse(case: Case, origin: uuid.UUID | None, config: RagConfig) -> 
     """The case's last turn, or the first one in which something failed."""
     config = replace(config, shadow_mode_enabled=False)
     request = TurnRequest(
-        case.question, staff="command", scope=ChatLog.Scope.EVAL, bypass_cache=True, config=config
+        case.question,
+        str(uuid.uuid4()),
+        staff="command",
+        scope=ChatLog.Scope.EVAL,
+        bypass_cache=True,
+        config=config,
     )
     if origin:
         await _fork(request, origin)

@@ -1,4 +1,3 @@
-import uuid
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
@@ -21,9 +20,7 @@ class Command(BaseCommand):
 
     def handle(self, *, question: str, thread: str | None, **options: Any) -> None:
         try:
-            request = TurnRequest(
-                question, thread or str(uuid.uuid4()), staff="command", scope=ChatLog.Scope.ADMIN
-            )
+            request = TurnRequest(question, thread or "", staff="command", scope=ChatLog.Scope.ADMIN)
             loop.wait(live.load_local_models(loop.wait(configuration.current())))
             log = loop.wait(lifecycle.ask(request)).log
         except RefusalError as refusal:

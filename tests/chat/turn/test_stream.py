@@ -6,7 +6,7 @@ import pytest
 from chat.corpus import search
 from chat.models import ChatLog, Counter
 from chat.runtime import db, loop
-from chat.turn import consumer, events, live
+from chat.turn import consumer, events, ledger, live
 from tests.support.chat import SITE, eventually
 from tests.support.model_server import HANG
 from tests.support.visitor import open_stream
@@ -139,7 +139,9 @@ def test_when_embedding_fails_keywords_serve_and_the_step_says_so(visitor, model
     assert "HTTP 500" in reply.log.steps.get(name="Research").error
 
 
-def test_a_turn_is_on_disk_before_its_done_is_sent_cached_or_not(visitor, monkeypatch):
+@pytest.mark.parametrize("others", [0, 1])
+def test_a_turn_is_on_disk_before_its_done_is_sent_cached_or_not(visitor, monkeypatch, others):
+    monkeypatch.setattr(ledger, "_admitting", others)
     fetch, positions = db.fetch, []
 
     async def noting_the_last_write(sql, params=()):
