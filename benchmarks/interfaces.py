@@ -18,8 +18,8 @@ from benchmarks import harness, stand_ins
 GROW_CACHE = """
 INSERT INTO cache_entries SELECT (jsonb_populate_record(entry, jsonb_build_object(
     'id', gen_random_uuid(), 'key', gen_random_uuid(), 'signature', gen_random_uuid()))).*
-FROM (SELECT * FROM cache_entries LIMIT 1) entry,
-     generate_series(1, %s - (SELECT count(*) FROM cache_entries))
+FROM cache_entries entry, generate_series(1, %s - (SELECT count(*) FROM cache_entries))
+WHERE entry.id = (SELECT id FROM cache_entries LIMIT 1)
 """
 
 
