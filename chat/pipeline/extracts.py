@@ -3,7 +3,6 @@
 import re
 import textwrap
 from collections.abc import Sequence
-from dataclasses import replace
 
 from chat.corpus.queries import CatalogueResult, Hit, PageRef, QuoteRequest
 from chat.pipeline import citations, markdown
@@ -22,28 +21,23 @@ async def extract(run: Context, plan: Plan, findings: Findings) -> tuple[str, tu
     """An answer and its sources. Both are empty if there is nothing to quote."""
     if findings.catalogue:
         return listing(findings.catalogue, plan.language), findings.catalogue.pages
-    evidence = findings.evidence
+    question, evidence = findings.question, findings.evidence
     if plan.follow_up and plan.follow_up.kind is Kind.MORE:
-        evidence = _unsaid(evidence, run.history) or evidence
-    request = QuoteRequest(findings.question, evidence, QUOTE_CHARACTERS, run.config.reranker_enabled)
+        evidence = _unquoted(evidence, run.history) or evidence
+    elif plan.follow_up and plan.follow_up.kind is Kind.ELLIPSIS:
+        question = plan.follow_up.focus  # The evidence is on the subject already.
+    request = QuoteRequest(question, evidence, QUOTE_CHARACTERS, run.config.reranker_enabled)
     quotes = [(evidence[q.evidence_index], q.text) for q in (await run.index.quote(request)).quotes]
     sources = citations.pages_of(hit for hit, _ in quotes)
     blocks = [_block(hit, text, sources) for hit, text in quotes]
     return ("\n\n".join((WORDING[plan.language].quoting, *blocks)) if blocks else ""), sources
 
 
-def _unsaid(evidence: Sequence[Hit], history: History) -> tuple[Hit, ...]:
-    """The evidence without the lines that the thread has already quoted."""
+def _unquoted(evidence: Sequence[Hit], history: History) -> tuple[Hit, ...]:
+    """The passages that the thread has not yet quoted from."""
     answers = "\n".join(markdown.without_citations(turn.answer) for turn in history.turns)
     said = re.findall(r"^> (.{12,})$", answers, re.MULTILINE)
-    fresh = []
-    for hit in evidence:
-        text = hit.text
-        for line in said:
-            text = text.replace(line, "")
-        if any(character.isalpha() for character in markdown.prose(text)):
-            fresh.append(replace(hit, text=text.strip()))
-    return tuple(fresh)
+    return tuple(hit for hit in evidence if not any(line in hit.text for line in said))
 
 
 def _block(hit: Hit, text: str, sources: Sequence[PageRef]) -> str:
