@@ -59,7 +59,7 @@ export function floatingPanel(root, conversation) {
   function close() {
     dialog.close();
     // The browser gives the focus back to whatever opened the panel, unless that was on an earlier page.
-    if (dialog.matches(":focus-within")) launcher.focus();
+    if (document.activeElement === document.body || dialog.matches(":focus-within")) launcher.focus();
   }
 
   dialog.addEventListener("close", () => rememberOpen(false));
