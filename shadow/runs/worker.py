@@ -36,9 +36,18 @@ def run_pending() -> None:
             if pair.attempts >= MAX_ATTEMPTS:
                 _finish(pair, {"error": "The worker stopped each time that it tried."})
             elif queue.begin_attempt(pair, loop.wait(configuration.current()).shadow_daily_limit):
-                _finish(pair, _attempt(pair))
+                values = _attempt(pair)
+                if _may_pass(values) and pair.attempts + 1 < MAX_ATTEMPTS:
+                    logger.warning("%s waits for the next sweep: %s", pair, values["error"])
+                    return  # The pairs behind it would meet the same outage.
+                _finish(pair, values)
             else:
                 queue.drop_unstarted()
+
+
+def _may_pass(values: dict[str, Any]) -> bool:
+    """Whether the baseline ran, and a provider failed it."""
+    return bool(values["error"]) and "index_changed" in values and live.BUDGET_SPENT not in values["error"]
 
 
 def _attempt(pair: ShadowRun) -> dict[str, Any]:

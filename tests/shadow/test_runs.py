@@ -158,11 +158,24 @@ def test_a_baseline_whose_model_never_answers_fails(visitor, with_model):
     recording = visitor.ask(QUESTION).log.recording
     recording.data["input"]["config"]["model_timeout_seconds"] = 0.1
     recording.save()
-    with_model.script(writer=[HANG])
+    with_model.script(writer=[HANG] * worker.MAX_ATTEMPTS)
 
-    run_shadows()
+    for _ in range(worker.MAX_ATTEMPTS):
+        run_shadows()
 
     assert ShadowRun.objects.get(status="failed").error.startswith("writer")
+
+
+def test_a_passing_outage_costs_no_pair(visitor, with_model):
+    visitor.ask(QUESTION), visitor.ask("How does sourdough bread rise?")
+    with_model.script(writer=[401, 401])
+
+    run_shadows()
+    assert list(ShadowRun.objects.values_list("status", flat=True)) == ["pending"] * 2
+    run_shadows()
+    run_shadows()
+
+    assert list(ShadowRun.objects.values_list("status", flat=True)) == ["completed"] * 2
 
 
 @pytest.mark.parametrize(("deaths", "status"), [(1, "completed"), (worker.MAX_ATTEMPTS, "failed")])
