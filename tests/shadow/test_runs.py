@@ -150,7 +150,8 @@ def test_a_stalled_baseline_holds_up_no_visitor_and_is_not_run_twice(visitor, wi
 
     assert (second.names, second.text) == (first.names, first.text)
     pair = first.log.shadow_run
-    assert (pair.status, pair.attempts, pair.judge_model) == ("failed", 1, "")
+    assert (pair.status, pair.attempts, pair.judge_model) == ("pending", 1, "")
+    run_shadows()
     assert second.log.shadow_run.status == "completed"
 
 
