@@ -42,7 +42,7 @@ def from_memory(request: TurnRequest, config: RagConfig) -> Opening | None:
     if request.thread_id or not _uses_cache(request, config):
         return None
     address = cache.address(request.question, config)
-    if (entry := cache.remembered(address.key)) is None:
+    if (entry := cache.remembered(address.key)) is None or entry.has_expired(config):
         return None
     thread = Thread(id=request.thread_key(), name=request.thread_name, by_staff=bool(request.staff))
     return Opening(thread, ThreadState(), entry.index_version, False, address, entry, False)

@@ -171,6 +171,16 @@ def test_an_expired_entry_is_replaced(visitor):
     assert [visitor.ask(QUESTION).cached for _ in range(2)] == [False, True]
 
 
+def test_a_turn_whose_remembered_entry_has_expired_is_held_to_the_budget(
+    visitor, with_model, configure, monkeypatch
+):
+    configure(daily_token_budget=200)
+    visitor.ask(QUESTION)
+    monkeypatch.setattr(cache.Entry, "has_expired", lambda entry, config: True)
+
+    assert visitor.ask(QUESTION).outcome == "degraded"
+
+
 def test_the_sweep_keeps_the_newest_entries(visitor, configure):
     for question in (QUESTION, "How does sourdough bread rise?", "What is an ETF?"):
         visitor.ask(question)
