@@ -7,8 +7,8 @@ from ninja import NinjaAPI, Swagger
 from ninja.openapi.schema import OpenAPISchema
 
 from askai.openapi import chat_operation
-from chat import search_api
-from chat.public import explain_errors
+from chat.http import search_api
+from chat.http.public import explain_errors
 from observability import feedback, runs_api
 
 

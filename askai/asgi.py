@@ -11,7 +11,7 @@ django_application = get_asgi_application()
 
 # These import models, which need the apps loaded first.
 from askai import health  # noqa: E402
-from chat.turn.consumer import ChatConsumer  # noqa: E402
+from chat.http.consumer import ChatConsumer  # noqa: E402
 
 ROUTES = {"/api/chat": ChatConsumer.as_asgi(), "/healthz": health.application}
 

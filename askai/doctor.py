@@ -7,12 +7,12 @@ from django.db import connection
 
 from askai import schema
 from askai.celery import app
-from chat.corpus import vectors
+from chat.corpus.index import vectors
 from chat.models import Page
 from chat.providers import embedding, reranking
 from chat.providers.errors import ProviderError
 from chat.runtime import loop
-from chat.turn import checks, configuration
+from chat.turn import checks, saved_settings
 from observability.export import check as export_check
 
 
@@ -44,7 +44,7 @@ def embedding_model() -> str:
 
 
 def reranker() -> str:
-    if not loop.wait(configuration.current()).reranker_enabled:
+    if not loop.wait(saved_settings.current()).reranker_enabled:
         return "switched off"
     loop.wait(reranking.warm_up())
     loop.wait(reranking.rerank("Is this working?", ["It is."]))

@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from chat.turn.policy import Body
+from chat.http.policy import Body
 from chat.turn.request import MAX_MESSAGE_LENGTH, MAX_THREAD_ID_LENGTH
 
 STREAM = (

@@ -4,7 +4,7 @@ from django.contrib import admin
 from django.urls import include, path
 
 from askai.api import api
-from chat import page_view
+from chat.http import page_view
 from observability.metrics.views import metrics
 
 urlpatterns = [

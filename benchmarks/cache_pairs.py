@@ -17,7 +17,7 @@ from pathlib import Path
 import django
 import numpy as np
 
-from chat.meaning import same_question, signature
+from chat.cache.meaning import same_question, signature
 from chat.pipeline.config import RagConfig
 from chat.providers.embedding import embed_question, model_name, warm_up
 from chat.runtime import loop

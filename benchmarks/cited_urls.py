@@ -13,8 +13,8 @@ from urllib.parse import unquote
 from selectolax.lexbor import LexborHTMLParser
 
 from chat.corpus.documents import Document
-from chat.corpus.reading import readers
-from chat.corpus.reading.entries import PAGE_FAULTS, Found, Omitted, Options
+from chat.corpus.ingest.readers import opening
+from chat.corpus.ingest.readers.entries import PAGE_FAULTS, Found, Omitted, Options
 
 
 def letters(text: str) -> str:
@@ -44,7 +44,7 @@ def main() -> None:
     parser.add_argument("site_url")
     arguments = parser.parse_args()
     site_url = arguments.site_url.rstrip("/")
-    reader = readers.open_folder(arguments.source.resolve(), Options(), site_url)
+    reader = opening.open_folder(arguments.source.resolve(), Options(), site_url)
     pages = anchors = wrong = 0
     for entry in reader.entries():
         if isinstance(entry, Omitted):

@@ -75,7 +75,9 @@ class Site:
         self.sync()
 
     def sync(self) -> None:
-        from chat.corpus import sources, sync, vectors
+        from chat.corpus import sources
+        from chat.corpus.index import vectors
+        from chat.corpus.ingest import sync
 
         self.source = sync.sync_source(
             sources.Source.at(str(self.folder), base_url="https://site.example")
@@ -114,13 +116,14 @@ def a_bad_draft_is_cached(site, q, other):
 
 
 def another_questions_entry_matches(site, q, other):
+    from chat.cache import entries
     from chat.models import CacheEntry
     from chat.runtime import loop
-    from chat.turn import cache, configuration
+    from chat.turn import saved_settings
 
     site.model.script(writer=[q.says("…")])
     entry = CacheEntry.objects.filter(turn=site.ask(other.text, cached=True))
-    entry.update(key=cache.address(q.text, loop.wait(configuration.current())).key)
+    entry.update(key=entries.address(q.text, loop.wait(saved_settings.current())).key)
     return site.ask(q.text, cached=True)
 
 
@@ -253,7 +256,7 @@ def main() -> None:
     model, rng, results = Reader(), random.Random(options.seed), []
     plan = list(itertools.islice(itertools.cycle(CAUSES), options.faults))
     with tempfile.TemporaryDirectory() as folder, in_process(Path(folder), model):
-        from chat.corpus import sync
+        from chat.corpus.ingest import sync
 
         for number, dataset in enumerate(options.datasets):
             rows = map(json.loads, (dataset / "questions.jsonl").read_text().splitlines())
@@ -272,13 +275,13 @@ def in_process(folder: Path, model: Reader):
     from askai import schema
     from askai.embedded.postgres import Postgres
     from chat.runtime import loop
-    from chat.turn import configuration, live
+    from chat.turn import live, saved_settings
 
     with Postgres(folder / "home").lease():
         schema.migrate_if_needed()
-        configuration.save(daily_token_budget=0)
+        saved_settings.save(daily_token_budget=0)
         loop.wait(model.start())
-        loop.wait(live.load_local_models(loop.wait(configuration.current())))
+        loop.wait(live.load_local_models(loop.wait(saved_settings.current())))
         yield
         loop.wait(loop.clean_up())
 

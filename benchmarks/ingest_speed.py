@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from chat.corpus.reading import files, front_matter
+from chat.corpus.ingest.readers import files, front_matter
 
 
 def make_site(samples: list[Path], site: Path, pages: int, megabytes: float) -> None:

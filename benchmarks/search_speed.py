@@ -16,23 +16,23 @@ from pathlib import Path
 
 import django
 
-from chat.corpus import sentences
 from chat.corpus.documents import Chunk, Document
-from chat.corpus.language import detect
+from chat.corpus.ingest.readers.entries import Found, Options
 from chat.corpus.queries import CatalogueRequest, SearchRequest
-from chat.corpus.reading.entries import Found, Options
 from chat.runtime import loop
+from chat.text import sentences
+from chat.text.scripts import detect
 from tests.support.model_server import ModelServer
 
 PASSAGES_A_PAGE, PAGES_A_WRITE, QUESTIONS = 20, 250, 100
 
 
 def sentences_by_language(folders: list[Path]) -> dict[str, list[str]]:
-    from chat.corpus.reading import readers
+    from chat.corpus.ingest.readers import opening
 
     found: dict[str, list[str]] = {}
     for folder in folders:
-        for entry in readers.open_folder(folder, Options("https://sample.example"), "").entries():
+        for entry in opening.open_folder(folder, Options("https://sample.example"), "").entries():
             if isinstance(entry, Found) and (page := entry.read()):
                 found.setdefault(page.language, []).extend(
                     s for c in page.chunks for s in sentences.split(c.text)
@@ -50,13 +50,13 @@ def page(number: int, stock: dict[str, list[str]]) -> Document:
 
 
 def grow(passages: int, stock: dict[str, list[str]], server: ModelServer) -> None:
-    from chat.corpus import index, vectors
+    from chat.corpus.index import store, vectors
     from chat.models import Page, Source
 
     source, _ = Source.objects.get_or_create(name="shuffled", location="shuffled")
     numbers, started = range(Page.objects.count(), passages // PASSAGES_A_PAGE), time.perf_counter()
     for start in range(0, len(numbers), PAGES_A_WRITE):
-        index.apply(source, [page(number, stock) for number in numbers[start : start + PAGES_A_WRITE]])
+        store.apply(source, [page(number, stock) for number in numbers[start : start + PAGES_A_WRITE]])
     stored = time.perf_counter()
     vectors.fill(lambda done, total: server.embedded.clear())
     print(f"\n{passages:,} passages: stored in {stored - started:.1f} s", end=", ")
@@ -64,15 +64,15 @@ def grow(passages: int, stock: dict[str, list[str]], server: ModelServer) -> Non
 
 
 async def measure(name: str, questions: list[str]) -> None:
-    from chat.corpus import catalogue, search
+    from chat.corpus.search import catalogue, hybrid
     from chat.providers import embedding
 
     walls, cpu = [], 0.0
-    await search.search(SearchRequest(questions[0], "en"))
+    await hybrid.search(SearchRequest(questions[0], "en"))
     for question in questions:
         await embedding.embed_question(question)
         wall, used = time.perf_counter(), time.process_time()
-        await search.search(SearchRequest(question, detect(question), page_index=True))
+        await hybrid.search(SearchRequest(question, detect(question), page_index=True))
         walls.append(1000 * (time.perf_counter() - wall))
         cpu += 1000 * (time.process_time() - used) / len(questions)
     wall = time.perf_counter()

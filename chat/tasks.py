@@ -12,6 +12,6 @@ def sweep_turns() -> None:
 
 @shared_task
 def sync_sources() -> None:
-    from chat.corpus import schedule
+    from chat.corpus.ingest import schedule
 
     schedule.sync_due()

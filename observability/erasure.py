@@ -13,10 +13,10 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import DEFAULT_DB_ALIAS, transaction
 from django.db.models import Model, Q, QuerySet
 
+from chat.cache.entries import normal_form
 from chat.models import ChatLog, Checkpoint, Step, Thread
 from chat.pipeline.run import Outcome
 from chat.runtime import locks
-from chat.turn.cache import normal_form
 from observability import retention
 from observability.export import outbox
 from observability.metrics import totals

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
 from chat.corpus.queries import Hit, PageRef
-from chat.corpus.terms import fold
+from chat.text.terms import fold
 
 _LINK_TARGET = re.compile(r"\]\(https?://[^)\s]*\)")
 

@@ -9,8 +9,8 @@ from ninja.errors import HttpError
 from ninja.responses import codes_4xx
 from pydantic import field_validator
 
+from chat.http.public import Refusal, public
 from chat.models import ChatLog
-from chat.public import Refusal, public
 from observability.models import Feedback
 
 MAX_NOTE_LENGTH = 2000

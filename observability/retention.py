@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from chat.models import ChatLog, Recording, Thread
 from chat.runtime import locks, loop
-from chat.turn import configuration
+from chat.turn import saved_settings
 from observability.metrics import totals
 from observability.models import Export, Investigation
 
@@ -29,7 +29,7 @@ AWAITED: dict[str, Callable[[], QuerySet[Any, Any]]] = {
 
 
 def prune() -> None:
-    config = loop.wait(configuration.current())
+    config = loop.wait(saved_settings.current())
     old_logs = timezone.now() - timedelta(days=config.log_retention_days)
     old_recordings = timezone.now() - timedelta(days=config.recording_retention_days)
     with locks.exclusive("retention") as held:

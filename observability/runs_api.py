@@ -9,8 +9,8 @@ from ninja.errors import HttpError
 from ninja.responses import codes_4xx
 from ninja.security import django_auth_is_staff
 
+from chat.http.public import Refusal
 from chat.models import ChatLog
-from chat.public import Refusal
 from observability import document, lookup
 from observability.console import search
 

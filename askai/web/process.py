@@ -14,7 +14,7 @@ from askai.asgi import application
 from askai.web import DRAIN_SECONDS
 from askai.web.server import Server
 from chat.runtime import db, loop
-from chat.turn import configuration, live
+from chat.turn import live, saved_settings
 
 logger = logging.getLogger(__name__)
 
@@ -50,6 +50,6 @@ async def _serve(listener: socket.socket) -> None:
 
 async def _warm_up() -> None:
     try:
-        await live.load_local_models(await configuration.current())
+        await live.load_local_models(await saved_settings.current())
     except db.Unavailable as error:
         logger.warning("Local models will load with the first question instead: %s", error)

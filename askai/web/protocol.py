@@ -10,7 +10,7 @@ from typing import Any
 from daphne.http_protocol import WebRequest
 from twisted.web.http import HTTPChannel
 
-from chat.turn.policy import MAX_BODY_BYTES
+from chat.http.policy import MAX_BODY_BYTES
 
 FORM_BODY_BYTES = 2_621_440  # Django's own limit for a form.
 HEAD_BYTES = 64 * 1024  # Room for a search in Chinese, at nine bytes a character.

@@ -77,7 +77,9 @@ class SourceAdmin(SyncedAdmin[Source]):
         return [source.name for source in objs], counts, set(), []
 
     def delete_model(self, request: HttpRequest, obj: Source) -> None:
-        from chat.corpus import sync  # Brings in the parsers, which a web process otherwise does without.
+        from chat.corpus.ingest import (
+            sync,  # Brings in the parsers, which a web process otherwise does without.
+        )
 
         sync.remove_source(obj)
 

@@ -13,7 +13,7 @@ from django.urls import URLPattern, path
 from chat.corpus.models import Playground
 from chat.corpus.queries import CatalogueRequest, QuoteRequest, SearchRequest
 from chat.runtime import loop
-from chat.turn import configuration
+from chat.turn import saved_settings
 
 
 class Trial(forms.Form):
@@ -34,11 +34,11 @@ class PlaygroundAdmin(admin.ModelAdmin[Playground]):
         return {"view": self.has_view_permission(request)}
 
     def page(self, request: HttpRequest) -> TemplateResponse:
-        from chat.corpus import vectors  # Every command imports the admin, and few need NumPy.
+        from chat.corpus.index import vectors  # Every command imports the admin, and few need NumPy.
 
         if not self.has_view_permission(request):
             raise PermissionDenied
-        config = loop.wait(configuration.current())
+        config = loop.wait(saved_settings.current())
         saved = {"rerank": config.reranker_enabled, "page_index": config.page_index_enabled}
         form = Trial(request.GET if "q" in request.GET else None, initial=saved)
         embedded, passages = vectors.coverage()
@@ -56,14 +56,15 @@ class PlaygroundAdmin(admin.ModelAdmin[Playground]):
 
 
 async def _try(q: str, rerank: bool, page_index: bool) -> dict[str, Any]:
-    from chat.corpus import catalogue, quotes, search
-    from chat.pipeline import extracts, languages, listings
+    from chat.corpus.quoting import scoring
+    from chat.corpus.search import catalogue, hybrid
+    from chat.pipeline import languages, listings, quoter
 
     language, topic = languages.answer_language(q), listings.catalogue_topic(q)
     started = time.perf_counter()
-    found = await search.search(SearchRequest(q, language, rerank, page_index))
+    found = await hybrid.search(SearchRequest(q, language, rerank, page_index))
     milliseconds = 1000 * (time.perf_counter() - started)
-    quoted = await quotes.quote(QuoteRequest(q, found.evidence, extracts.QUOTE_CHARACTERS, rerank))
+    quoted = await scoring.quote(QuoteRequest(q, found.evidence, quoter.QUOTE_CHARACTERS, rerank))
     listing = None if topic is None else await catalogue.catalogue(CatalogueRequest(topic, language))
     return {
         "found": found,

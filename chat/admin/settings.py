@@ -10,9 +10,9 @@ from django.shortcuts import redirect
 from django.utils.html import escape
 
 from chat.models import ProviderKey, RagSettings
-from chat.providers import endpoints
-from chat.turn import configuration, keys
-from chat.turn.configuration import FIELDS
+from chat.providers import endpoints, keys
+from chat.turn import saved_settings
+from chat.turn.saved_settings import FIELDS
 
 _FORM_FIELDS: dict[type, type[forms.Field]] = {
     bool: forms.BooleanField,
@@ -39,8 +39,8 @@ class _SettingsFormBase(forms.ModelForm[RagSettings]):
     def clean(self) -> dict[str, Any]:
         for name, value in self.changes().items():
             try:
-                configuration.checked(name, value)
-            except configuration.SettingError as error:
+                saved_settings.checked(name, value)
+            except saved_settings.SettingError as error:
                 self.add_error(name, str(error))
         return self.cleaned_data
 
@@ -71,7 +71,7 @@ class RagSettingsAdmin(admin.ModelAdmin[RagSettings]):
     def save_model(
         self, request: HttpRequest, obj: RagSettings, form: _SettingsFormBase, change: bool
     ) -> None:
-        configuration.save(**form.changes())
+        saved_settings.save(**form.changes())
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -23,7 +23,7 @@ class Document:
     slug: str
     title: str
     language: str
-    """`en`, `zh-Hant` or `zh-Hans`: see `chat.corpus.language`."""
+    """`en`, `zh-Hant` or `zh-Hans`: see `chat.text.scripts`."""
     translation_key: str
     """Shared by the translations of one page, and by no other page."""
     chunks: tuple[Chunk, ...]

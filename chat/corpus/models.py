@@ -66,7 +66,7 @@ class Postings(models.Model):
     bucket = models.SmallIntegerField()
     shard = models.IntegerField()
     data = models.BinaryField()
-    """A packed array: see `chat.corpus.postings`."""
+    """A packed array: see `chat.corpus.index.postings`."""
 
     class Meta:
         db_table = "postings"

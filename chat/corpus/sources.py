@@ -10,7 +10,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils.text import slugify
 
-from chat.corpus.reading import urls
+from chat.corpus import urls
 
 SAMPLE = "askai:sample"
 """The sample blog's location, which stays the same wherever Ask AI is installed."""

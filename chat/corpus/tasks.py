@@ -12,7 +12,7 @@ SLICE_SECONDS = 30
 
 @shared_task
 def fill_vectors() -> None:
-    from chat.corpus import vectors
+    from chat.corpus.index import vectors
     from chat.providers.errors import ProviderError
 
     try:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from chat.corpus import language
+from chat.text import scripts
 
 MAX_LENGTH = 120  # A longer question names its own subject.
 JOIN = " → "
@@ -54,7 +54,7 @@ _FIRST_CLAUSE = re.compile(r"\b(?:and|if|when|so|but)\b|[,，.。?？]", re.IGNO
 
 def recognise(question: str) -> FollowUp | None:
     text = question.strip().rstrip("?？.。!！ ")
-    folded = language.simplified(text)
+    folded = scripts.simplified(text)
     if len(text) > MAX_LENGTH:
         return None
     if _MORE.fullmatch(folded) and not re.fullmatch(r"(?:ok|okay|好|\W)*", folded, re.IGNORECASE):

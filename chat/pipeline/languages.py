@@ -2,9 +2,9 @@
 
 import re
 
-from chat.corpus import language
-from chat.corpus.language import ENGLISH, SIMPLIFIED, TRADITIONAL
 from chat.pipeline.run import History
+from chat.text import scripts
+from chat.text.scripts import ENGLISH, SIMPLIFIED, TRADITIONAL
 
 _NAME = r"(?P<{}>english|(?:traditional |simplified )?chinese|英[文语語]|(?:繁[体體]|[简簡][体體])?中文)"
 _NAMES = {"en": ENGLISH, "英": ENGLISH, "tr": TRADITIONAL, "繁": TRADITIONAL, "si": SIMPLIFIED}
@@ -27,11 +27,11 @@ def without_request(question: str) -> str:
 
 def answer_language(question: str, history: History | None = None) -> str:
     """The language that the visitor asks for, or else the one that they write in."""
-    written = language.detect(question)
+    written = scripts.detect(question)
     earlier = " ".join(turn.question for turn in history.turns) if history else ""
     if written == ENGLISH and earlier and len(question.split()) == 1 and not question.islower():
-        written = language.detect(earlier)  # A lone name, such as "ETF?", is in no language.
-    script = language.script(question) or language.script(earlier) or TRADITIONAL
+        written = scripts.detect(earlier)  # A lone name, such as "ETF?", is in no language.
+    script = scripts.script(question) or scripts.script(earlier) or TRADITIONAL
     if asked := _REQUEST.search(question):
         name = (asked["a"] or asked["b"] or asked["c"]).lower()
         return next((code for start, code in _NAMES.items() if name.startswith(start)), script)

@@ -2,7 +2,7 @@
 
 import re
 
-from chat.corpus import language
+from chat.text import scripts
 
 MAX_LENGTH = 120
 
@@ -75,7 +75,7 @@ def catalogue_topic(question: str) -> str | None:
     text = " ".join(question.split()).rstrip("?？.。!！ ").replace("’", "'")
     if len(text) > MAX_LENGTH:
         return None
-    folded = language.simplified(text)
+    folded = scripts.simplified(text)
     source = text if len(folded) == len(text) else folded
     for pattern in _PATTERNS:
         if match := pattern.fullmatch(folded):
@@ -85,4 +85,4 @@ def catalogue_topic(question: str) -> str | None:
 
 
 def question_for(topic: str, asked_in: str) -> str:
-    return f"Articles about {topic}" if asked_in == language.ENGLISH else f"有哪些{topic}文章"
+    return f"Articles about {topic}" if asked_in == scripts.ENGLISH else f"有哪些{topic}文章"

@@ -1,7 +1,7 @@
 """The ways in which a run can end."""
 
 from chat.corpus.queries import PageRef
-from chat.pipeline import citations, extracts
+from chat.pipeline import citations, quoter
 from chat.pipeline.engine import Context
 from chat.pipeline.planner import Plan
 from chat.pipeline.research import Findings
@@ -18,12 +18,12 @@ def answered(plan: Plan, findings: Findings, draft: Draft) -> RunResult:
     else:
         sources = listed.pages
         introduction = citations.publish(draft.text, findings.evidence, sources)
-        answer = f"{introduction}\n\n{extracts.listing(listed, plan.language)}"
+        answer = f"{introduction}\n\n{quoter.listing(listed, plan.language)}"
     return _result(answer, Outcome.ANSWERED, findings, sources, draft.critique)
 
 
 async def extracted(run: Context, plan: Plan, findings: Findings, outcome: Outcome) -> RunResult:
-    answer, sources = await extracts.extract(run, plan, findings)
+    answer, sources = await quoter.extract(run, plan, findings)
     return _result(answer, outcome, findings, sources) if answer else declined(plan, findings)
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 
-from chat.corpus.language import ENGLISH, SIMPLIFIED, TRADITIONAL
 from chat.corpus.queries import Hit
 from chat.pipeline.markdown import without_citations
 from chat.pipeline.run import History
+from chat.text.scripts import ENGLISH, SIMPLIFIED, TRADITIONAL
 
 LANGUAGE_NAMES = {ENGLISH: "English", TRADITIONAL: "Traditional Chinese", SIMPLIFIED: "Simplified Chinese"}
 

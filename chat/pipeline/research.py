@@ -11,13 +11,13 @@ from chat.corpus.queries import (
     SearchRequest,
     SearchResult,
 )
-from chat.corpus.terms import question_terms, terms
 from chat.pipeline import prompting
 from chat.pipeline.engine import Context
 from chat.pipeline.followups import FollowUp, Kind
 from chat.pipeline.planner import Plan
 from chat.pipeline.replies import read_json, schema_of
 from chat.providers.errors import ProviderError
+from chat.text.terms import question_terms, terms
 
 MAX_REWORDINGS = 3
 MAX_EXPANSION_LENGTH = 600

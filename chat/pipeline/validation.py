@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from chat.corpus import language
-from chat.corpus.language import ENGLISH
 from chat.pipeline import citations, markdown
 from chat.pipeline.engine import Context
 from chat.pipeline.prompting import LANGUAGE_NAMES
 from chat.pipeline.research import Findings
 from chat.pipeline.run import Draft
+from chat.text import scripts
+from chat.text.scripts import ENGLISH
 
 MAX_LENGTH = 12_000
 
@@ -82,9 +82,9 @@ def _language_problems(words: str, wanted: str) -> Iterator[str]:
 
 
 def _is_in(wanted: str, words: str) -> bool:
-    other_alphabets = sum(c.isalpha() and c > "\u036f" for c in words) - language.count_han(words)
-    if other_alphabets * 4 > len(words) or (language.detect(words) == ENGLISH) != (wanted == ENGLISH):
+    other_alphabets = sum(c.isalpha() and c > "\u036f" for c in words) - scripts.count_han(words)
+    if other_alphabets * 4 > len(words) or (scripts.detect(words) == ENGLISH) != (wanted == ENGLISH):
         return False
     if wanted == ENGLISH:
-        return len(_EUROPEAN_GRAMMAR.findall(words)) <= max(1, language.count_english_grammar(words))
-    return language.script(words) in ("", wanted)
+        return len(_EUROPEAN_GRAMMAR.findall(words)) <= max(1, scripts.count_english_grammar(words))
+    return scripts.script(words) in ("", wanted)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from chat.corpus.language import ENGLISH, SIMPLIFIED, TRADITIONAL
+from chat.text.scripts import ENGLISH, SIMPLIFIED, TRADITIONAL
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from chat.providers import shelf
+from chat.runtime import shelf
 
 Weights = dict[str, NDArray[np.float32]]
 

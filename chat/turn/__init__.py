@@ -1,1 +1,1 @@
-"""A turn, from the request to its log: policy, quota, history, cache and the stream."""
+"""A turn, from its admission to its log: quota, history, the run and the store."""

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from chat.corpus.language import count_han
 from chat.models import ChatLog, Checkpoint
 from chat.pipeline.config import RagConfig
 from chat.pipeline.markdown import without_citations
 from chat.pipeline.run import History, Run
+from chat.text.scripts import count_han
 from chat.turn.history import ThreadState
 
 SUMMARY_QUESTIONS = 12

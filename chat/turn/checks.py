@@ -2,7 +2,7 @@
 
 from chat.providers.errors import ProviderError
 from chat.providers.messages import ModelRequest
-from chat.turn import configuration
+from chat.turn import saved_settings
 from chat.turn.live import LiveModels
 
 _STAGES = ("writer", "critic", "planner", "hyde", "multi_query", "fallback")
@@ -10,7 +10,7 @@ _STAGES = ("writer", "critic", "planner", "hyde", "multi_query", "fallback")
 
 async def check_models() -> dict[str, str | None]:
     """Each model's name with its error, or with None if it replied. Empty if no model is set."""
-    config = await configuration.current()
+    config = await saved_settings.current()
     errors: dict[str, str | None] = {}
     for stage in _STAGES:
         if (name := config.model_for(stage)) and name not in errors:

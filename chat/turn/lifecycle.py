@@ -7,13 +7,14 @@ from typing import Self
 
 from django.db.models import Model
 
+from chat.cache import entries
 from chat.models import ChatLog
 from chat.pipeline.config import RagConfig
 from chat.pipeline.engine import OnStep
 from chat.pipeline.ports import describe
 from chat.pipeline.run import Run, RunInput
 from chat.runtime import db, tracing
-from chat.turn import cache, checkpoints, configuration, ledger, limits, live, logs, opening
+from chat.turn import checkpoints, ledger, limits, live, logs, opening, saved_settings
 from chat.turn.opening import Opening
 from chat.turn.request import TurnRequest
 
@@ -36,7 +37,7 @@ class Turn:
     @classmethod
     async def admit(cls, request: TurnRequest) -> Self:
         """Charge the quota and log the turn. Raises `RefusalError`, or `db.Unavailable`."""
-        config = request.config or await configuration.current()
+        config = request.config or await saved_settings.current()
         start = opening.from_memory(request, config) or await opening.read(request, config)
         repeat = start.repeat
         if repeat and repeat.index_version == start.index_version and not repeat.has_expired(config):
@@ -94,16 +95,16 @@ class Turn:
         finally:
             logs.note_run(log, run)
             self._rows += logs.rows_of_run(log, run)
-        if start.address and (new_entry := await cache.entry_for(start.address, log, run)):
+        if start.address and (new_entry := await entries.entry_for(start.address, log, run)):
             self._rows.append(new_entry)
 
-    async def _cached(self) -> cache.Entry | None:
+    async def _cached(self) -> entries.Entry | None:
         start = self._start
-        if start.repeat and await cache.still_holds(start.repeat, start.index_version, self.config):
+        if start.repeat and await entries.still_holds(start.repeat, start.index_version, self.config):
             return start.repeat
         if start.address and start.may_be_reworded:
-            for entry in await cache.reworded(start.address, self.config):
-                if await cache.still_holds(entry, start.index_version, self.config):
+            for entry in await entries.reworded(start.address, self.config):
+                if await entries.still_holds(entry, start.index_version, self.config):
                     return entry
         return None
 

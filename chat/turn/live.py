@@ -4,7 +4,9 @@ import asyncio
 import logging
 import time
 
-from chat.corpus import catalogue, index, quotes, search
+from chat.corpus.index import store
+from chat.corpus.live import LiveIndex
+from chat.corpus.search import hybrid
 from chat.pipeline import facade
 from chat.pipeline.config import RagConfig
 from chat.pipeline.engine import OnStep
@@ -12,7 +14,7 @@ from chat.pipeline.run import Run, RunInput, RunResult
 from chat.providers import chat, endpoints
 from chat.providers.errors import ProviderError
 from chat.providers.messages import ModelReply, ModelRequest
-from chat.turn import configuration, limits
+from chat.turn import limits, saved_settings
 
 logger = logging.getLogger(__name__)
 
@@ -33,14 +35,8 @@ class LiveModels:
         seconds = round(min(self._timeout, self._deadline - time.monotonic()), 2)
         if seconds <= 0:
             raise ProviderError("the run's time was up")
-        endpoint = endpoints.resolve(request.model, await configuration.provider_keys())
+        endpoint = endpoints.resolve(request.model, await saved_settings.provider_keys())
         return await chat.complete(endpoint, request, seconds)
-
-
-class LiveIndex:
-    search = staticmethod(search.search)
-    catalogue = staticmethod(catalogue.catalogue)
-    quote = staticmethod(quotes.quote)
 
 
 def time_allowed(config: RagConfig) -> float:
@@ -50,7 +46,7 @@ def time_allowed(config: RagConfig) -> float:
 async def load_local_models(config: RagConfig) -> None:
     """A server answers without a model that is still loading. A command or a worker can wait for it."""
     try:
-        await search.warm_up(rerank=config.reranker_enabled)
+        await hybrid.warm_up(rerank=config.reranker_enabled)
     except ProviderError as error:
         logger.warning("Searching without a local model, which failed to load: %s", error)
 
@@ -64,9 +60,9 @@ async def execute(run: Run, *, budget_spent: bool, on_step: OnStep | None = None
 async def rerun(given: RunInput) -> Run:
     """Run an input outside any turn: no log, history, cache or quota. Its tokens count against the budget."""
     await load_local_models(given.config)
-    run = Run(given, await index.version())
+    run = Run(given, await store.version())
     try:
-        await execute(run, budget_spent=await limits.budget_spent(await configuration.current()))
+        await execute(run, budget_spent=await limits.budget_spent(await saved_settings.current()))
     finally:
         await limits.spend(run.usage.input + run.usage.output)
     return run

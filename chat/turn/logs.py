@@ -6,10 +6,10 @@ from datetime import timedelta
 from django.db.models import Model
 from django.utils import timezone
 
+from chat.cache.entries import Entry
 from chat.models import ChatLog, Recording, Step
 from chat.pipeline.config import RagConfig
 from chat.pipeline.run import History, Run
-from chat.turn.cache import Entry
 from chat.turn.live import BUDGET_SPENT, time_allowed
 from chat.turn.request import TurnRequest
 

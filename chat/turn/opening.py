@@ -5,19 +5,20 @@ from dataclasses import dataclass
 
 import msgspec
 
+from chat.cache import entries
 from chat.models import Thread
 from chat.pipeline.config import RagConfig
 from chat.pipeline.run import History
 from chat.runtime import db
-from chat.turn import cache, history, limits
+from chat.turn import history, limits
 from chat.turn.history import ThreadState
 from chat.turn.request import TurnRequest
 
 _READ = f"""
     SELECT (SELECT coalesce(max(version), 0) FROM index_state), ({limits.TOKENS_TODAY}),
-           ({history.STATE}), ({cache.EXACT}), ({cache.ANY_ALIKE})
+           ({history.STATE}), ({entries.EXACT}), ({entries.ANY_ALIKE})
 """
-_NOWHERE = cache.Address("", uuid.UUID(int=0), uuid.UUID(int=0))
+_NOWHERE = entries.Address("", uuid.UUID(int=0), uuid.UUID(int=0))
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,9 +27,9 @@ class Opening:
     state: ThreadState
     index_version: int
     budget_spent: bool
-    address: cache.Address | None
+    address: entries.Address | None
     """None if this turn does not use the cache."""
-    repeat: cache.Entry | None
+    repeat: entries.Entry | None
     """The entry for these very words, which may be stale."""
     may_be_reworded: bool
 
@@ -41,8 +42,8 @@ def from_memory(request: TurnRequest, config: RagConfig) -> Opening | None:
     """A new thread that repeats a recent question needs no read: its admission checks the entry."""
     if request.thread_id or not _uses_cache(request, config):
         return None
-    address = cache.address(request.question, config)
-    if (entry := cache.remembered(address.key)) is None or entry.has_expired(config):
+    address = entries.address(request.question, config)
+    if (entry := entries.remembered(address.key)) is None or entry.has_expired(config):
         return None
     thread = Thread(id=request.thread_key(), name=request.thread_name, by_staff=bool(request.staff))
     return Opening(thread, ThreadState(), entry.index_version, False, address, entry, False)
@@ -51,7 +52,7 @@ def from_memory(request: TurnRequest, config: RagConfig) -> Opening | None:
 async def read(request: TurnRequest, config: RagConfig) -> Opening:
     key = request.thread_key()
     uses_cache = _uses_cache(request, config)
-    address = cache.address(request.question, config) if uses_cache else _NOWHERE
+    address = entries.address(request.question, config) if uses_cache else _NOWHERE
     params = {"today": limits.today(), "thread": key, "key": address.key, "signature": address.signature}
     ((index_version, tokens, stored, repeat, alike),) = await db.fetch(_READ, params)
 
@@ -59,7 +60,7 @@ async def read(request: TurnRequest, config: RagConfig) -> Opening:
     state = history.from_row(stored)
     if thread.inherited:
         state = ThreadState(msgspec.convert(thread.inherited, History))
-    if state.history.turns and cache.normal_form(state.opening_question or "") != address.question:
+    if state.history.turns and entries.normal_form(state.opening_question or "") != address.question:
         uses_cache = False
     return Opening(
         thread,
@@ -67,6 +68,6 @@ async def read(request: TurnRequest, config: RagConfig) -> Opening:
         index_version,
         limits.over_budget(config, tokens),
         address if uses_cache else None,
-        cache.remember(address.key, cache.read(repeat)) if uses_cache and repeat else None,
+        entries.remember(address.key, entries.read(repeat)) if uses_cache and repeat else None,
         uses_cache and alike,
     )

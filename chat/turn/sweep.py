@@ -7,11 +7,11 @@ from django.utils import timezone
 from chat.models import CacheEntry, ChatLog, Counter
 from chat.pipeline.config import RagConfig
 from chat.runtime import loop
-from chat.turn import configuration, ledger, limits
+from chat.turn import ledger, limits, saved_settings
 
 
 def sweep() -> None:
-    config = loop.wait(configuration.current())
+    config = loop.wait(saved_settings.current())
     close_overdue(config)
     trim_cache(config)
     Counter.objects.filter(period__lt=limits.today() - timedelta(days=1)).delete()

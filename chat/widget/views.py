@@ -11,8 +11,8 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import etag, require_safe
 from django.views.decorators.vary import vary_on_headers
 
-from chat.corpus.language import ENGLISH, TRADITIONAL
 from chat.models import Page
+from chat.text.scripts import ENGLISH, TRADITIONAL
 from chat.widget import bundle
 
 SUGGESTIONS = 3

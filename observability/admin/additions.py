@@ -28,7 +28,7 @@ def feedback_section(turn: ChatLog) -> object:
 
 @extensions.backlogs.add("Passages without a vector")
 def vector_backlog() -> extensions.Backlog:
-    from chat.corpus import vectors  # Every command imports the admin, but needs no NumPy.
+    from chat.corpus.index import vectors  # Every command imports the admin, but needs no NumPy.
 
     done, total = vectors.coverage()
     return extensions.Backlog(total - done)

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from chat.models import ChatLog, Page
 from chat.runtime import loop
-from chat.turn import configuration, limits
+from chat.turn import limits, saved_settings
 
 RECENT = timedelta(days=1)
 
@@ -22,7 +22,7 @@ class Notice(NamedTuple):
 
 
 def current() -> Iterator[Notice]:
-    config = loop.wait(configuration.current())
+    config = loop.wait(saved_settings.current())
     settings = f"[RAG settings]({reverse('admin:chat_ragsettings_changelist')})"
     if loop.wait(limits.budget_spent(config)):
         yield Notice(

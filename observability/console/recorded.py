@@ -10,7 +10,7 @@ from chat.models import ChatLog, Recording
 from chat.pipeline import citations
 from chat.pipeline.run import Call, Outcome, Run
 from chat.runtime import loop
-from chat.turn import configuration
+from chat.turn import saved_settings
 from observability import recordings
 
 
@@ -42,7 +42,7 @@ def context(turn: ChatLog) -> dict[str, Any]:
     except msgspec.ValidationError as error:
         return {"unrecorded": f"This version cannot read the recording ({error}). The JSON has it as stored."}
     evidence = run.result.evidence if run.result else ()
-    then, now = run.input.config, loop.wait(configuration.current())
+    then, now = run.input.config, loop.wait(saved_settings.current())
     settings = [Setting(name, value, getattr(now, name)) for name, value in dataclasses.asdict(then).items()]
     return {
         "run": run,

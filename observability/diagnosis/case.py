@@ -9,7 +9,7 @@ from chat.models import Page, Passage
 from chat.pipeline.config import RagConfig
 from chat.pipeline.run import Call, History, Outcome, Run, RunInput, RunResult
 from chat.runtime import loop
-from chat.turn import configuration
+from chat.turn import saved_settings
 from observability.diagnosis.report import Cause, Finding, Layer
 from observability.expectations import Expectation, contains
 from observability.replay import rerun
@@ -88,7 +88,7 @@ def answer_again(given: RunInput, keeping: Sequence[Call[Any, Any]] = ()) -> Run
 
 
 def todays_models(given: RunInput) -> RagConfig:
-    return rerun.with_models_of(given.config, loop.wait(configuration.current()))
+    return rerun.with_models_of(given.config, loop.wait(saved_settings.current()))
 
 
 def changed_since(pages: Iterable[PageRef]) -> list[str]:

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from chat.corpus import language
-from chat.corpus.terms import terms
 from chat.models import ChatLog
 from chat.pipeline.markdown import without_citations
 from chat.pipeline.run import Outcome, RunResult
+from chat.text import scripts
+from chat.text.terms import terms
 from observability.diagnosis import after_research, before_writing, unprompted
 from observability.diagnosis.case import (
     Case,
@@ -109,8 +109,8 @@ def _the_run(case: Case) -> Cause:
 def _of_the_site(expected: Expectation) -> Expectation:
     """An answer's words will not be found on a page in the other language."""
     pages = pages_named(expected) if expected.page else []
-    in_english = language.detect(expected.text) == language.ENGLISH
-    translated = pages and all((page.language == language.ENGLISH) != in_english for page in pages)
+    in_english = scripts.detect(expected.text) == scripts.ENGLISH
+    translated = pages and all((page.language == scripts.ENGLISH) != in_english for page in pages)
     has_words = any(character.isalpha() for character in expected.text)
     return (
         Expectation(expected.page) if translated and has_words and not where_on_site(expected) else expected

@@ -1,8 +1,8 @@
 """What can be proved with no word from the owner on what the right answer is."""
 
-from chat.corpus.terms import question_terms, terms
 from chat.pipeline import followups
 from chat.pipeline.run import Outcome
+from chat.text.terms import question_terms, terms
 from observability.diagnosis.case import Case, changed_since
 from observability.diagnosis.report import Cause
 

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from chat.pipeline.ports import describe
 from chat.runtime import loop
-from chat.turn import configuration
+from chat.turn import saved_settings
 from observability.export import client, records, scores
 from observability.export.client import LangfuseError, RejectedError, UnknownOutcomeError
 from observability.export.spans import Span, Trace
@@ -63,7 +63,7 @@ def note_failure(batch: Sequence[Export], error: LangfuseError) -> None:
 
 def _render(batch: Sequence[Export]) -> dict[Export, list[Span]]:
     """The spans of as many exports as fit in a request."""
-    opted_in = loop.wait(configuration.current()).langfuse_export_prompts
+    opted_in = loop.wait(saved_settings.current()).langfuse_export_prompts
     found = records.read([export.turn for export in batch], with_drafts=opted_in)
     traces: dict[Export, list[Span]] = {}
     size = 0

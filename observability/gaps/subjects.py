@@ -4,8 +4,8 @@ import functools
 import re
 from collections.abc import Mapping
 
-from chat.corpus.language import HAN
-from chat.corpus.terms import fold, question_terms, terms
+from chat.text.scripts import HAN
+from chat.text.terms import fold, question_terms, terms
 from observability.gaps.wordings import MAX_WORDINGS
 
 _WORD = re.compile(rf"(?P<chinese>[{HAN}]+)|[^\W{HAN}]+(?:[.'’][^\W{HAN}]+)*[+#]*")

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from chat.corpus.language import count_han
-from chat.corpus.terms import pairs, terms
 from chat.models import Passage
+from chat.text.scripts import count_han
+from chat.text.terms import pairs, terms
 from observability.gaps.subjects import subject_words
 from observability.gaps.wordings import Wording, count_turns
 

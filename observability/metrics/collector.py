@@ -9,11 +9,11 @@ from prometheus_client import Metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
 
-from chat.corpus import vectors
+from chat.corpus.index import vectors
 from chat.models import CacheEntry, ChatLog, Page
 from chat.models import Counter as Usage
 from chat.runtime import loop
-from chat.turn import configuration, limits
+from chat.turn import limits, saved_settings
 from observability import extensions
 from observability.metrics import totals
 from observability.metrics.totals import BOUNDS_MS, Groups
@@ -74,7 +74,7 @@ def _durations(groups: Groups) -> Metric:
 def _state() -> Iterator[Metric]:
     embedded, passages = vectors.coverage()
     spent = Usage.objects.filter(name=limits.TOKENS, period=limits.today()).first()
-    budget = loop.wait(configuration.current()).daily_token_budget
+    budget = loop.wait(saved_settings.current()).daily_token_budget
     running = ChatLog.objects.filter(status=ChatLog.Status.RUNNING)
     complaints = Feedback.objects.filter(rating=Feedback.Rating.DOWN, handled=False)
     for name, about, value in (

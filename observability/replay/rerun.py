@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from chat.corpus import index
+from chat.corpus.index import store
+from chat.corpus.live import LiveIndex
 from chat.pipeline import facade
 from chat.pipeline.config import RagConfig
 from chat.pipeline.ports import describe
 from chat.pipeline.run import Call, Run, RunInput
-from chat.turn import configuration, limits, live
+from chat.turn import limits, live, saved_settings
 from observability.replay.recorded import RecordedPorts, calls_of
 
 
@@ -31,12 +32,12 @@ async def exactly(recorded: Run) -> Rerun:
 async def changed(given: RunInput, keeping: Sequence[Call[Any, Any]] = ()) -> Rerun:
     """What the input asks that `keeping` does not answer goes to today's models and index."""
     models = live.LiveModels(
-        given.config, budget_spent=await limits.budget_spent(await configuration.current())
+        given.config, budget_spent=await limits.budget_spent(await saved_settings.current())
     )
     await live.load_local_models(given.config)
-    ports = RecordedPorts(keeping, (models, live.LiveIndex()))
+    ports = RecordedPorts(keeping, (models, LiveIndex()))
     try:
-        return await _execute(Run(given, await index.version()), ports)
+        return await _execute(Run(given, await store.version()), ports)
     finally:
         await limits.spend(ports.live_tokens)
 
@@ -51,5 +52,5 @@ async def _execute(run: Run, ports: RecordedPorts) -> Rerun:
 
 
 def with_models_of(config: RagConfig, today: RagConfig) -> RagConfig:
-    names = [name for name, field in configuration.FIELDS.items() if field.metadata["group"] == "Models"]
+    names = [name for name, field in saved_settings.FIELDS.items() if field.metadata["group"] == "Models"]
     return dataclasses.replace(config, **{name: getattr(today, name) for name in names})

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from chat.models import ChatLog, Checkpoint, Recording
 from chat.pipeline.run import RECORDING_VERSION, History, PastTurn, Run, RunInput
 from chat.runtime import loop
-from chat.turn import configuration
+from chat.turn import saved_settings
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,7 @@ def load(log: ChatLog) -> Subject:
     run = recording.load() if recording and recording.data["version"] <= RECORDING_VERSION else None
     if run and not log.cached:
         return Subject(log, run, run.input)
-    config = run.input.config if run else loop.wait(configuration.current())
+    config = run.input.config if run else loop.wait(saved_settings.current())
     return Subject(log, run, RunInput(log.question, config, _history(log)))
 
 

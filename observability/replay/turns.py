@@ -8,7 +8,7 @@ from typing import Any
 from chat.models import ChatLog
 from chat.pipeline.run import History
 from chat.runtime import loop
-from chat.turn import configuration
+from chat.turn import saved_settings
 from observability.replay import rerun, subject
 from observability.replay.recorded import Divergence, calls_of, diff
 from observability.replay.rerun import Rerun
@@ -77,7 +77,7 @@ async def _exactly(turn: Subject) -> Replay:
 
 
 async def _with_changes(turn: Subject, changes: Changes) -> Replay:
-    today = await configuration.current()
+    today = await saved_settings.current()
     config = rerun.with_models_of(turn.input.config, today) if changes.live else turn.input.config
     config = dataclasses.replace(config, **changes.settings)
     history = History() if changes.without_history else turn.input.history

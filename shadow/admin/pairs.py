@@ -16,7 +16,7 @@ from django.utils.text import Truncator
 from chat.models import ChatLog
 from chat.pipeline.markdown import without_citations
 from chat.runtime import loop
-from chat.turn import configuration
+from chat.turn import saved_settings
 from observability import extensions
 from shadow.models import ShadowRun
 from shadow.runs import queue
@@ -71,7 +71,7 @@ def section(turn: ChatLog) -> dict[str, Any] | None:
 @extensions.backlogs.add("Shadow runs", permission=VIEW)
 def backlog() -> extensions.Backlog | None:
     found = queue.pending().aggregate(waiting=Count("*"), oldest=Min("created_at"))
-    if not (found["waiting"] or loop.wait(configuration.current()).shadow_mode_enabled):
+    if not (found["waiting"] or loop.wait(saved_settings.current()).shadow_mode_enabled):
         return None
     return extensions.Backlog(**found, url=reverse("admin:shadow_shadowrun_changelist"))
 

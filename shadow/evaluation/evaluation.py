@@ -8,7 +8,8 @@ from typing import Any, Literal
 
 from django.utils import timezone
 
-from chat.corpus import index, search, vectors
+from chat.corpus.index import store, vectors
+from chat.corpus.search import hybrid
 from chat.pipeline.config import RagConfig
 from chat.pipeline.prompting import PROMPTS_HASH
 from chat.providers import embedding
@@ -67,7 +68,7 @@ def evaluate(
     warnings += _doubts(dataset, pages, snapshot, configs)
 
     answered = loop.wait(asking.ask_all(dataset, configs, pages, concurrency, on_case))
-    if loop.wait(index.version()) != snapshot.version:
+    if loop.wait(store.version()) != snapshot.version:
         warnings.append("The index changed during the evaluation, so not every case saw the same one.")
     trials = [_trial(tried, snapshot, given) for tried, given in zip(configs, answered, strict=True)]
     complete, compared = not any(trial.faults for trial in trials), None
@@ -91,10 +92,10 @@ def evaluate(
 
 def _prepare(configs: Sequence[RagConfig]) -> tuple[PageNames, IndexSnapshot]:
     try:  # A server would answer without a model that is still loading, and score worse for it.
-        loop.wait(search.warm_up(rerank=any(config.reranker_enabled for config in configs)))
+        loop.wait(hybrid.warm_up(rerank=any(config.reranker_enabled for config in configs)))
     except ProviderError as error:
         raise EvaluationError(f"A model that search needs failed to load: {error}") from None
-    version, pages, (embedded, passages) = loop.wait(index.version()), PageNames(), vectors.coverage()
+    version, pages, (embedded, passages) = loop.wait(store.version()), PageNames(), vectors.coverage()
     if not pages.count:
         raise EvaluationError("The index is empty. Run `askai ingest SOURCE` first.")
     return pages, IndexSnapshot(pages.hash, version, pages.count, passages, embedded, embedding.model_name())

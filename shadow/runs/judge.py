@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass, replace
 
+from chat.corpus.live import LiveIndex
 from chat.pipeline import critic, prompting
 from chat.pipeline.engine import Context
 from chat.pipeline.markdown import without_citations
@@ -10,7 +11,7 @@ from chat.pipeline.ports import Recorder
 from chat.pipeline.research import Findings
 from chat.pipeline.run import Critique, Run, RunInput, RunResult
 from chat.providers.errors import ProviderError
-from chat.turn import configuration, limits, live
+from chat.turn import limits, live, saved_settings
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +32,8 @@ async def judge(given: RunInput, primary: RunResult, baseline: RunResult) -> Jud
         given.config, critic_model=model, fallback_model=""
     )  # A fallback would be a second judge.
     run = Run(replace(given, config=config), index_version=0)
-    models = live.LiveModels(config, budget_spent=await limits.budget_spent(await configuration.current()))
-    context = Context(run, Recorder(run, models, live.LiveIndex()), None)
+    models = live.LiveModels(config, budget_spent=await limits.budget_spent(await saved_settings.current()))
+    context = Context(run, Recorder(run, models, LiveIndex()), None)
     first, second = await asyncio.gather(_critique(context, primary), _critique(context, baseline))
     await limits.spend(tokens := run.usage.input + run.usage.output)
     if first and second:

@@ -8,12 +8,12 @@ from typing import Any
 from django.db import OperationalError
 from django.utils import timezone
 
-from chat.corpus import index
+from chat.corpus.index import store
 from chat.models import Recording
 from chat.pipeline.ports import describe
 from chat.pipeline.run import Run
 from chat.runtime import db, locks, loop, tracing
-from chat.turn import configuration, live
+from chat.turn import live, saved_settings
 from shadow.baseline import baseline_of
 from shadow.models import ShadowRun
 from shadow.models.pairs import Side, columns
@@ -35,7 +35,7 @@ def run_pending() -> None:
         while held and time.monotonic() < until and (pair := queue.pending().first()):
             if pair.attempts >= MAX_ATTEMPTS:
                 _finish(pair, {"error": "The worker stopped each time that it tried."})
-            elif queue.begin_attempt(pair, loop.wait(configuration.current()).shadow_daily_limit):
+            elif queue.begin_attempt(pair, loop.wait(saved_settings.current()).shadow_daily_limit):
                 values = _attempt(pair)
                 if _may_pass(values) and pair.attempts + 1 < MAX_ATTEMPTS:
                     logger.warning("%s waits for the next sweep: %s", pair, values["error"])
@@ -69,7 +69,7 @@ def _attempt(pair: ShadowRun) -> dict[str, Any]:
 async def _shadow(primary: Run, trace_id: str) -> dict[str, Any]:
     tracing.trace_id.set(trace_id)
     baseline = await live.rerun(replace(primary.input, config=baseline_of(primary.input.config)))
-    index_changed = await index.version() != primary.index_version  # It only grows, so this spans both runs.
+    index_changed = await store.version() != primary.index_version  # It only grows, so this spans both runs.
     judged = Judgement()
     if primary.result and baseline.result and not baseline.failures:
         judged = await judge(primary.input, primary.result, baseline.result)

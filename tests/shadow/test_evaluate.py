@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from chat.corpus import index
+from chat.corpus.index import store
 from chat.models import CacheEntry, ChatLog, Recording, Thread
 from chat.runtime import loop
-from chat.turn import configuration
+from chat.turn import saved_settings
 from shadow.evaluation import asking
 from shadow.models import ShadowRun
 
@@ -97,7 +97,7 @@ def test_a_loss_fails_the_gate_once_there_are_enough_cases(evaluate, count, verd
     change = finished.json["comparison"]["differences"]["answer_contained"]
     assert (finished.json["verdict"], finished.status) == (verdict, status)
     assert (change["difference"], change["lost"], change["gained"]) == (-1, count, 0)
-    assert loop.wait(configuration.current()).pipeline_engine == "builtin"
+    assert loop.wait(saved_settings.current()).pipeline_engine == "builtin"
 
 
 def test_a_fix_to_the_site_is_better_than_the_earlier_evaluation(evaluate, site, tmp_path):
@@ -158,7 +158,7 @@ def test_it_says_when_vectors_are_missing_or_the_index_moves(evaluate, site, wit
         await asyncio.to_thread(site.in_thread, "rye", "Rye", "Rye is dense.")
         return "Bake it at 230 degrees. [1]"
 
-    index.apply(site.source, [site.document("spelt", "Spelt", "Spelt is an old wheat.")])
+    store.apply(site.source, [site.document("spelt", "Spelt", "Spelt is an old wheat.")])
     with_model.script(writer=[edit_the_site])
 
     errors = evaluate([BREAD]).errors

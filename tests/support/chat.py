@@ -5,11 +5,12 @@ import time
 import pytest
 from django.db import connection
 
-from chat.corpus import index, vectors
 from chat.corpus.documents import Chunk, Document
-from chat.corpus.language import detect
+from chat.corpus.index import store, vectors
+from chat.http import origins
 from chat.models import Page, Source
-from chat.turn import configuration, origins
+from chat.text.scripts import detect
+from chat.turn import saved_settings
 from tests.support.visitor import Visitor
 
 SITE = "https://blog.example"
@@ -41,7 +42,7 @@ class Site:
         return Document(f"{slug}.md", f"{SITE}/{slug}/", slug, title, language, slug, chunks, **fields)
 
     def store(self, *documents):
-        index.apply(self.source, documents)
+        store.apply(self.source, documents)
         vectors.fill(lambda done, total: None)
 
     def write(self, slug, title, *paragraphs, **fields):
@@ -53,7 +54,7 @@ class Site:
         connection.close()
 
     def delete(self, *slugs):
-        index.apply(self.source, [], Page.objects.filter(slug__in=slugs).values_list("pk", flat=True))
+        store.apply(self.source, [], Page.objects.filter(slug__in=slugs).values_list("pk", flat=True))
 
 
 def eventually(condition, seconds=10):
@@ -66,15 +67,15 @@ def eventually(condition, seconds=10):
 
 @pytest.fixture(autouse=True)
 def _nothing_remembered():
-    configuration.forget()
+    saved_settings.forget()
     origins.forget()
 
 
 @pytest.fixture
 def configure(transactional_db):
     """Saves RAG settings: `configure(critic_enabled=False)`. The reranker, a real model, starts off."""
-    configuration.save(reranker_enabled=False)
-    return configuration.save
+    saved_settings.save(reranker_enabled=False)
+    return saved_settings.save
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from chat.corpus import vectors
+from chat.corpus.index import vectors
 from chat.providers.errors import ProviderError
 
 STEPS = 20

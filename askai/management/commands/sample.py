@@ -3,7 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand
 
-from chat.corpus.sample import ensure_sample
+from chat.corpus.ingest.sample import ensure_sample
 
 
 class Command(BaseCommand):

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from chat.runtime import loop
-from chat.turn import configuration
+from chat.turn import saved_settings
 
 
 class Command(BaseCommand):
@@ -16,13 +16,13 @@ class Command(BaseCommand):
 
     def handle(self, *, changes: list[str], explain: bool, **options: Any) -> None:
         try:
-            values = configuration.parse(changes)
-        except configuration.SettingError as error:
+            values = saved_settings.parse(changes)
+        except saved_settings.SettingError as error:
             raise CommandError(error) from None
         if values:
-            configuration.save(**values)
-        config = loop.wait(configuration.current())
-        for name in values or configuration.FIELDS:
+            saved_settings.save(**values)
+        config = loop.wait(saved_settings.current())
+        for name in values or saved_settings.FIELDS:
             self.stdout.write(_explained(name) if explain else f"{name}={_shown(getattr(config, name))}")
 
 
@@ -32,5 +32,5 @@ def _shown(value: object) -> str:
 
 def _explained(name: str) -> str:
     """A row of the table in docs/settings.md."""
-    field = configuration.FIELDS[name]
+    field = saved_settings.FIELDS[name]
     return f"| `{name}` | {_shown(field.default)} | {field.metadata['about']} |"

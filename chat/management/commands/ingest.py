@@ -8,8 +8,10 @@ from django.core.management import BaseCommand, CommandError
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from chat.corpus import sync, vectors
-from chat.corpus.reading.entries import Found, Gap, SourceError
+from chat.corpus.errors import SourceError
+from chat.corpus.index import vectors
+from chat.corpus.ingest import sync
+from chat.corpus.ingest.readers.entries import Found, Gap
 from chat.corpus.sources import Source
 from chat.providers.errors import ProviderError
 from chat.terminal import inert

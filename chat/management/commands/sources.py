@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from chat.corpus import sync
+from chat.corpus.ingest import sync
 from chat.corpus.sources import Source
 from chat.terminal import inert
 

@@ -6,7 +6,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from chat.models import ChatLog, Thread
 from chat.terminal import inert
-from chat.turn import configuration
+from chat.turn import saved_settings
 from observability import lookup
 from observability.replay.turns import REPORT_VERSION, Changes, Replay, Verdict, replay
 
@@ -34,9 +34,9 @@ class Command(BaseCommand):
         self, *, thread_id: str, turn: str | None, live: bool, without: str | None, **options: Any
     ) -> None:
         try:
-            changes = Changes(live, without == "history", configuration.parse(options["set"]))
+            changes = Changes(live, without == "history", saved_settings.parse(options["set"]))
             thread, logs = _turns(thread_id, turn)
-        except (LookupError, configuration.SettingError) as error:
+        except (LookupError, saved_settings.SettingError) as error:
             raise CommandError(inert(str(error)), returncode=CANNOT_REPLAY) from None
         replays = [replay(log, changes) for log in logs]
         if options["json"]:

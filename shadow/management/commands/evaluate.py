@@ -13,7 +13,7 @@ from chat.pipeline.config import RagConfig
 from chat.pipeline.ports import describe
 from chat.runtime import loop
 from chat.terminal import inert
-from chat.turn import configuration
+from chat.turn import saved_settings
 from shadow.baseline import baseline_of
 from shadow.evaluation import artifacts, files, tables
 from shadow.evaluation.cases import Dataset, EvaluationError
@@ -55,7 +55,7 @@ class Command(BaseCommand):
             evaluation = self._evaluate(folder, **options)
             artifacts.write(evaluation, folder)
             self._print(evaluation, folder, json)
-        except (EvaluationError, configuration.SettingError, OSError) as error:
+        except (EvaluationError, saved_settings.SettingError, OSError) as error:
             raise CommandError(inert(str(error)), returncode=NO_RESULT) from None
         except Exception as error:  # Python would exit with 1, which a gate reads as "worse".
             logger.exception("The evaluation failed")
@@ -77,8 +77,8 @@ class Command(BaseCommand):
     def _evaluate(
         self, folder: Path, *, dataset: str, against: str | None, concurrency: int | None, **options: Any
     ) -> Evaluation:
-        saved = loop.wait(configuration.current())
-        config = replace(saved, **configuration.parse(options["set"]))
+        saved = loop.wait(saved_settings.current())
+        config = replace(saved, **saved_settings.parse(options["set"]))
         cases = _dataset(dataset)
         reference = None if against is None else _reference(against, saved, folder)
         artifacts.claim(folder)

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from chat.corpus import catalogue, search
-from chat.corpus.language import detect
 from chat.corpus.queries import CatalogueRequest, SearchRequest
+from chat.corpus.search import catalogue, hybrid
 from chat.runtime import loop
+from chat.text.scripts import detect
 from tests.support.chat import Site
 
 
@@ -16,7 +16,7 @@ class Searchable(Site):
         return replace(self.document(slug, title, *paragraphs), **fields)
 
     def search(self, question, **options):
-        return loop.wait(search.search(SearchRequest(question, detect(question), **options)))
+        return loop.wait(hybrid.search(SearchRequest(question, detect(question), **options)))
 
     def slugs(self, question, **options):
         """The pages of the evidence, best first."""

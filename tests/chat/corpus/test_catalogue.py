@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from chat.corpus import index
+from chat.corpus.index import store
 
 
 def day(number):
@@ -25,7 +25,7 @@ def posts(blog):
         blog.page("twice", "正2 是什麼", "兩倍。", tags=("etf", "leveraged-etf"), published_at=day(7)),
         blog.page("funds", "Funds, part 2", "Cheap.", tags=("etf",), published_at=day(6)),
     ]
-    index.apply(blog.source, pages)
+    store.apply(blog.source, pages)
     return blog
 
 
@@ -54,6 +54,6 @@ def test_a_topic_that_no_page_is_named_for_is_searched_for(posts):
 
 
 def test_no_topic_lists_the_newest_ten_and_counts_them_all(blog):
-    index.apply(blog.source, [blog.page(f"p{n}", "Post", "Text.", published_at=day(n)) for n in range(1, 13)])
+    store.apply(blog.source, [blog.page(f"p{n}", "Post", "Text.", published_at=day(n)) for n in range(1, 13)])
     listing = blog.catalogue("", "en")
     assert (slugs(listing), listing.total) == ([f"p{n}" for n in range(12, 2, -1)], 12)

@@ -2,14 +2,14 @@ from dataclasses import replace
 
 import pytest
 
-from chat.corpus import index, postings
+from chat.corpus.index import postings, store
 from chat.corpus.models import Page, Postings, Vector
 from chat.models import Source
 from chat.runtime import loop
 
 
 def version():
-    return loop.wait(index.version())
+    return loop.wait(store.version())
 
 
 def test_an_edit_replaces_the_old_text_and_embeds_only_what_changed(blog, models):
@@ -55,7 +55,7 @@ def test_a_corrected_address_replaces_the_old_one_and_keeps_the_vectors(blog, mo
 def test_one_url_is_one_page_across_sources(blog):
     blog.write("tea", "Tea", "Oolong is half oxidised.")
     other = Source.objects.create(name="other", location="other")
-    index.apply(other, [blog.page("tea", "Tea", "Sencha is steamed.")])
+    store.apply(other, [blog.page("tea", "Tea", "Sencha is steamed.")])
     assert Page.objects.get().source == other
     assert (blog.slugs("oolong"), blog.slugs("sencha")) == ([], ["tea"])
 

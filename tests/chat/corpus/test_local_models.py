@@ -2,9 +2,10 @@
 
 import pytest
 
-from chat.corpus import search, vectors
+from chat.corpus.index import vectors
 from chat.corpus.queries import QuoteRequest
-from chat.corpus.quotes import quote
+from chat.corpus.quoting.scoring import quote
+from chat.corpus.search import hybrid
 from chat.providers import reranking
 from chat.runtime import loop
 
@@ -14,7 +15,7 @@ pytestmark = pytest.mark.timeout(900)
 @pytest.fixture
 def docs(blog, settings):
     settings.ASKAI_EMBEDDING_BASE_URL = settings.ASKAI_EMBEDDING_MODEL = ""
-    loop.wait(search.warm_up(rerank=True))
+    loop.wait(hybrid.warm_up(rerank=True))
     blog.store(
         blog.page("files", "Request files", "Declare an UploadFile parameter to receive uploaded images."),
         blog.page("bread", "Sourdough", "Bread rises on wild yeast. Bake it at 230 degrees."),

@@ -1,10 +1,10 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chat.corpus.language import detect
 from chat.corpus.queries import Hit, PageRef, QuoteRequest
-from chat.corpus.quotes import quote
+from chat.corpus.quoting.scoring import quote
 from chat.runtime import loop
+from chat.text.scripts import detect
 
 
 def quoted(question, *passages, limit):

@@ -1,7 +1,7 @@
 import pytest
 
-from chat.corpus import index
 from chat.corpus.documents import Chunk
+from chat.corpus.index import store
 
 
 @pytest.fixture
@@ -100,6 +100,6 @@ def test_page_index_adds_the_hits_own_branch_of_the_heading_tree(blog):
         Chunk(("Dark", "Then"), "then", "Roast it over charcoal."),
         Chunk(("White",), "white", "Dry it in the sun."),
     )
-    index.apply(blog.source, [blog.page("tea", "Tea", chunks=chunks)])
+    store.apply(blog.source, [blog.page("tea", "Tea", chunks=chunks)])
     assert [hit.anchor for hit in blog.search("oolong").evidence] == ["dark"]
     assert [hit.anchor for hit in blog.search("oolong", page_index=True).evidence] == ["dark", "then"]

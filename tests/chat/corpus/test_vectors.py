@@ -1,14 +1,15 @@
 import pytest
 from django.db import connection
 
-from chat.corpus import index, tasks, vectors
+from chat.corpus import tasks
+from chat.corpus.index import store, vectors
 from chat.corpus.models import VectorSet
 from chat.providers.errors import ProviderError
 
 
 @pytest.fixture
 def unembedded(blog):
-    index.apply(blog.source, [blog.page(f"tea-{n}", "Tea", f"Oolong {n}.", f"Sencha {n}.") for n in range(3)])
+    store.apply(blog.source, [blog.page(f"tea-{n}", "Tea", f"Oolong {n}.", f"Sencha {n}.") for n in range(3)])
     return blog
 
 

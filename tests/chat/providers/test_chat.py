@@ -5,7 +5,7 @@ import pytest
 from chat.models import ProviderKey
 from chat.providers import chat
 from chat.runtime import loop
-from chat.turn import checks, configuration
+from chat.turn import checks, saved_settings
 from tests.support.model_server import DIE, HANG
 
 pytestmark = pytest.mark.usefixtures("site")
@@ -87,7 +87,7 @@ def test_a_server_that_refuses_schemas_is_asked_without_from_then_on(visitor, wi
 
 def test_a_key_entered_in_the_admin_is_used_encrypted_and_never_shown(visitor, with_model, admin_client):
     admin_client.post("/admin/chat/providerkey/add/", {"provider": "custom", "key": " rotated-key\n"})
-    configuration.forget()
+    saved_settings.forget()
 
     visitor.ask(QUESTION)
 

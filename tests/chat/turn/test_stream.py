@@ -3,10 +3,12 @@ import uuid
 
 import pytest
 
-from chat.corpus import search
+from chat.corpus.live import LiveIndex
+from chat.corpus.search import hybrid
+from chat.http import consumer, events
 from chat.models import ChatLog, Counter
 from chat.runtime import db, loop
-from chat.turn import consumer, events, ledger, live
+from chat.turn import ledger
 from tests.support.chat import SITE, eventually
 from tests.support.model_server import HANG
 from tests.support.visitor import open_stream
@@ -108,7 +110,7 @@ def test_a_server_failure_is_an_error_event_that_hides_its_cause_and_refunds(vis
     async def broken(request):
         raise RuntimeError("private detail")
 
-    monkeypatch.setattr(live.LiveIndex, "search", staticmethod(broken))
+    monkeypatch.setattr(LiveIndex, "search", staticmethod(broken))
     reply = visitor.ask("How does sourdough bread rise?")
 
     assert reply.names == ["agent_step", "error"]
@@ -116,7 +118,7 @@ def test_a_server_failure_is_an_error_event_that_hides_its_cause_and_refunds(vis
     assert "private detail" not in reply.response.text
     assert (reply.log.status, reply.log.error) == ("failed", "RuntimeError: private detail")
     assert Counter.objects.get(name__startswith="questions").used == 0
-    monkeypatch.setattr(live.LiveIndex, "search", staticmethod(search.search))
+    monkeypatch.setattr(LiveIndex, "search", staticmethod(hybrid.search))
     assert visitor.ask("How does sourdough bread rise?").done["remaining"] == 49
 
 

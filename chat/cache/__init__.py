@@ -1,0 +1,1 @@
+"""Stored answers, and when one may be served again."""

@@ -1,0 +1,1 @@
+"""What is stored so that pages can be found: passages, postings and vectors."""

@@ -1,0 +1,78 @@
+"""What a passage is found by: its text, its place on the page, and what the page says of itself."""
+
+import enum
+import functools
+import re
+from collections.abc import Iterator, Sequence
+from urllib.parse import unquote, urlsplit
+
+from chat.corpus.index import postings
+from chat.corpus.models import Page, Passage
+from chat.text.scripts import ENGLISH
+from chat.text.terms import terms
+
+_RELEASE_NOTES = re.compile(
+    r"release[ _-]?notes|change[ _-]?log"
+    r"|(?:更新|變更|变更)(?:日誌|日志|紀錄|記錄|记录)|(?:版本|發行|发行|发布)[說说]明",
+    re.I,
+)
+# Release notes name every feature many times over, and explain none.
+RELEASE_NOTES_PRIOR = 0.6
+
+
+@functools.lru_cache(maxsize=4096)
+def is_release_notes(title: str, url: str) -> bool:
+    return bool(_RELEASE_NOTES.fullmatch(title) or any(map(_RELEASE_NOTES.fullmatch, re.split("[/.]", url))))
+
+
+def embedded_text(title: str, headings: Sequence[str], text: str) -> str:
+    """A passage as the models read it: under its headings, without marks that only cost them time."""
+    return f"{' > '.join([title, *headings])}\n{text}".replace("**", "").replace("`", "")
+
+
+class Space(enum.IntEnum):
+    """Each language has its own postings, as a term that is rare in one may be common in the other."""
+
+    ENGLISH = 0
+    CHINESE = 1
+    TOPICS = 2
+    """What whole pages are about, filed under each page's first passage."""
+
+    @classmethod
+    def of(cls, language: str) -> "Space":
+        return cls.ENGLISH if language == ENGLISH else cls.CHINESE
+
+
+class Mention(enum.IntEnum):
+    """Where a page names a topic. This is the posting's weight in `Space.TOPICS`."""
+
+    DESCRIPTION = 1
+    TITLE = 2
+    LABEL = 3
+
+
+def postings_of(passage: Passage) -> Iterator[postings.Postings]:
+    page = passage.page
+    found_by = terms(embedded_text(page.title, passage.headings, passage.text))
+    found_by += terms(passage.headings[-1] if passage.headings else page.title)
+    if passage.position == 0:
+        found_by += terms(_labels(page))
+        yield postings.pack(passage.pk, _topics(page), Space.TOPICS)
+    prior = RELEASE_NOTES_PRIOR if is_release_notes(page.title, page.url) else 1.0
+    weights = postings.weigh(found_by, len(passage.text.encode()), prior)
+    yield postings.pack(passage.pk, weights, Space.of(page.language))
+
+
+def _labels(page: Page) -> str:
+    return "\n".join([*page.tags, *page.categories, page.series])
+
+
+def _topics(page: Page) -> dict[str, float]:
+    """A docs site has no tags, but its folders do the same job."""
+    folders, _, name = unquote(urlsplit(page.url).path).strip("/").rpartition("/")
+    places = {
+        Mention.DESCRIPTION: f"{page.description}\n{page.summary}",
+        Mention.TITLE: f"{page.title}\n{name}",
+        Mention.LABEL: f"{_labels(page)}\n{folders}",
+    }
+    return {term: mention for mention, text in places.items() for term in terms(text)}

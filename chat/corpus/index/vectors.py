@@ -1,0 +1,120 @@
+"""Fills in the vectors that passages lack. It can stop at any moment, and the next call resumes."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from chat.corpus.index import fields, store
+from chat.corpus.models import Passage, Vector, VectorSet
+from chat.providers import embedding
+from chat.providers.encoder import Floats
+from chat.runtime.locks import exclusive
+
+Progress = Callable[[int, int], object]
+
+BATCH = 32  # The most that some embeddings servers take.
+# Below this, reading every vector is exact and takes a few milliseconds.
+HNSW_FROM = 5000
+HNSW_MAX_DIMENSIONS = 4000
+
+
+def fill(
+    progress: Progress = lambda done, total: None, *, wait: bool = True, seconds: float = math.inf
+) -> None:
+    """Embed passages until all have a vector, reporting (done, total). Raises `ProviderError`.
+
+    One process fills at a time. Another one follows its progress, or returns at once if it is not to `wait`.
+    """
+    deadline = time.monotonic() + seconds
+    while True:
+        with exclusive("vectors") as mine:
+            if mine:
+                _fill(progress, deadline)
+                return
+        if not wait:
+            return
+        progress(*coverage())
+        time.sleep(0.5)
+
+
+def coverage() -> tuple[int, int]:
+    """How many passages have a vector from the configured model, and how many there are."""
+    return Vector.objects.filter(vector_set__model=embedding.model_name()).count(), Passage.objects.count()
+
+
+def _missing() -> QuerySet[Passage]:
+    return Passage.objects.exclude(vectors__vector_set__model=embedding.model_name())
+
+
+def _fill(progress: Progress, deadline: float) -> None:
+    done, total = coverage()
+    progress(done, total)
+    if done < total:
+        with embedding.passage_embedder() as embed:
+            for batch in _batches():
+                vectors = embed([fields.embedded_text(*row[1:]) for row in batch])
+                _store([row[0] for row in batch], vectors)
+                done += len(batch)
+                progress(done, max(done, total))
+                if time.monotonic() > deadline:
+                    return
+        with connection.cursor() as cursor:  # Plans made for an empty index would read all of a full one.
+            cursor.execute("ANALYZE pages, passages, postings, vectors")
+    _finish()
+
+
+def _batches() -> Iterator[list[tuple[int, str, list[str], str]]]:
+    """Openings first: every page can soon be found by meaning, long before all of it can."""
+    while ids := list(_missing().order_by("position", "pk").values_list("pk", flat=True)):
+        for start in range(0, len(ids), BATCH):
+            passages = Passage.objects.filter(pk__in=ids[start : start + BATCH])
+            if batch := list(passages.values_list("pk", "page__title", "headings", "text")):
+                yield batch
+
+
+def _store(passages: list[int], vectors: Floats) -> None:
+    embedder, dimensions = embedding.configured(), vectors.shape[1]
+    with store.writing() as state:
+        VectorSet.objects.filter(model=embedder.name).exclude(dimensions=dimensions).delete()
+        vector_set, _ = VectorSet.objects.update_or_create(
+            model=embedder.name, defaults={"dimensions": dimensions, "local": not embedder.server}
+        )
+        alive = set(Passage.objects.filter(pk__in=passages).values_list("pk", flat=True))
+        Vector.objects.bulk_create(
+            Vector(passage_id=passage, vector_set=vector_set, embedding=vector)
+            for passage, vector in zip(passages, vectors, strict=True)
+            if passage in alive
+        )
+        state.version += 1
+
+
+def _finish() -> None:
+    """Index a large set, then retire the model that it replaces."""
+    current = VectorSet.objects.filter(model=embedding.model_name()).first()
+    if current and current.dimensions <= HNSW_MAX_DIMENSIONS and current.vectors.count() >= HNSW_FROM:
+        _build_hnsw(current)
+    for old in VectorSet.objects.exclude(model=embedding.model_name()):
+        with store.writing() as state, connection.cursor() as cursor:
+            name = f"vectors_hnsw_{old.pk}"
+            old.delete()
+            cursor.execute(f"SET CONSTRAINTS ALL IMMEDIATE; DROP INDEX IF EXISTS {name}")
+            state.version += 1
+
+
+def _build_hnsw(vector_set: VectorSet) -> None:
+    name = f"vectors_hnsw_{vector_set.pk}"
+    with connection.cursor() as cursor:
+        if name in connection.introspection.get_constraints(cursor, "vectors"):
+            return
+        with store.writing() as state:
+            cursor.execute("SET LOCAL maintenance_work_mem = '256MB'")
+            cursor.execute("SET LOCAL max_parallel_maintenance_workers = 0")
+            cursor.execute(
+                f"CREATE INDEX {name} ON vectors USING hnsw"
+                f" ((embedding::halfvec({vector_set.dimensions})) halfvec_ip_ops)"
+                f" WHERE vector_set_id = {vector_set.pk}"
+            )
+            state.version += 1

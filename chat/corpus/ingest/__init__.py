@@ -1,0 +1,1 @@
+"""From a folder or a site to the index."""

@@ -1,0 +1,116 @@
+"""A live site: the pages of a sitemap, or all that can be reached at or below a URL."""
+
+import contextlib
+import re
+import time
+from collections import deque
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urljoin, urlsplit
+
+from chat.corpus import urls
+from chat.corpus.errors import SourceError
+from chat.corpus.ingest.readers import sitemaps
+from chat.corpus.ingest.readers.entries import Entry, Gap, Kind, Omitted, Options, PageError
+from chat.corpus.ingest.readers.fetching import Fetcher
+from chat.corpus.ingest.readers.visits import Visit, Visitor
+from chat.corpus.ingest.readers.web_page import WebPage
+
+MAX_URLS = 20_000
+MAX_DEPTH = 200
+"""Links or redirects from a known page: more than a blog has pages of archives, and an end to a calendar."""
+MAX_MINUTES = 60
+MAX_FAILURES_IN_A_ROW = 20
+AT_ONCE = 4
+
+_FILE = re.compile(r"(?i)\.(?:png|jpe?g|gif|svg|webp|avif|ico|pdf|zip|gz|mp[34]|css|xml|rss|txt|md|ipynb)\Z")
+
+
+class Crawl:
+    name = "a live site"
+
+    def __init__(self, start: str, options: Options, known: Mapping[str, str]) -> None:
+        """`known` has each URL that the last sync met, with its fingerprint if that may spare a download."""
+        self.start, self.options, self.known = start, options, known
+        self.fetcher = Fetcher(start)
+        self.origin, self.scope, self.follows_links = "", "/", False
+        self.queue: deque[str] = deque()
+        self.depths: dict[str, int] = {}
+        self.first_with: dict[str, str] = {}
+        """The URL at which each content was first served."""
+        self.said: set[str] = set()
+        self.failures = 0
+
+    def entries(self) -> Iterator[Entry]:
+        with self.fetcher.client, ThreadPoolExecutor(AT_ONCE) as pool:
+            try:
+                yield from self._seed()
+            except PageError as error:
+                raise SourceError(f"cannot read {self.start}: {error}") from None
+            visitor = Visitor(self.fetcher, self.options, self.follows_links, self.said)
+            deadline = time.monotonic() + MAX_MINUTES * 60
+            while self.queue:
+                if limit := self._limit_reached(deadline):
+                    yield Gap(f"stopped at the limit of {limit}")
+                    return
+                size = min(len(self.queue), 1 if self.fetcher.delay else AT_ONCE * 4)
+                batch = [self.queue.popleft() for _ in range(size)]
+                yield from map(
+                    self._take, pool.map(visitor.visit, batch, [self.known.get(u, "") for u in batch])
+                )
+
+    def _seed(self) -> Iterator[Gap]:
+        self.fetcher.read_robots(self.start)
+        url, reply = self.fetcher.follow(self.start, sitemaps.MAX_SITEMAP_BYTES)
+        if reply.status != 200:
+            raise PageError(f"HTTP {reply.status}")
+        self.origin = urljoin(url, "/").rstrip("/")
+        if sitemaps.is_sitemap(reply.body) or self.start.endswith((".xml", ".gz")):
+            listed, faults = sitemaps.read(self.fetcher, [url])
+            if listed and not any(map(self.fetcher.is_on_site, listed)):
+                raise PageError(f"its pages are on another site, such as {listed[0]}")
+            yield from map(Gap, faults)
+        else:
+            self.scope = _folder(self.start if _folder(url).startswith(_folder(self.start)) else url)
+            self.follows_links = True
+            self.said = set(WebPage(reply.text, url).about().values())
+            # Here a sitemap only adds to what links lead to, and many sites have none: faults do not matter.
+            usual = [f"{self.origin}{folder}sitemap.xml" for folder in (self.scope, "/")]
+            listed, _ = sitemaps.read(self.fetcher, [*self.fetcher.robots.sitemaps, *usual])
+            # Known pages are asked for by name, since an unchanged page does not repeat its links.
+            listed = [url, *self.known, *listed]
+        for page in listed:
+            self._add(page, 0)
+
+    def _add(self, url: str, depth: int) -> None:
+        if url in self.depths or not self.fetcher.is_on_site(url):
+            return
+        with contextlib.suppress(ValueError):  # What is no URL leads to no page.
+            parts = urlsplit(urls.normal(url))
+            url = self.origin + parts._replace(scheme="", netloc="").geturl()
+            is_wanted = f"{parts.path}/".startswith(self.scope) and not _FILE.search(parts.path)
+            if is_wanted and url not in self.depths and not self.options.excludes(urls.path_of(url)):
+                self.depths[url] = depth
+                self.queue.append(url)
+
+    def _take(self, visit: Visit) -> Entry:
+        url = visit.entry.location
+        self.failures = self.failures + 1 if isinstance(visit.entry, Omitted) and visit.entry.is_error else 0
+        if visit.content and (first := self.first_with.setdefault(visit.content, url)) != url:
+            return Omitted(url, f"the same as {first}", Kind.ABSENT)
+        for link in visit.links:
+            self._add(link, self.depths[url] + 1)
+        return visit.entry
+
+    def _limit_reached(self, deadline: float) -> str:
+        limits = {
+            f"{MAX_FAILURES_IN_A_ROW} failures in a row": self.failures >= MAX_FAILURES_IN_A_ROW,
+            f"{MAX_URLS:,} URLs": len(self.depths) - len(self.queue) >= MAX_URLS,
+            f"{MAX_DEPTH} links from a known page": self.depths[self.queue[0]] > MAX_DEPTH,
+            f"{MAX_MINUTES} minutes": time.monotonic() > deadline,
+        }
+        return next((limit for limit, is_reached in limits.items() if is_reached), "")
+
+
+def _folder(url: str) -> str:
+    return re.sub(r"[^/]*\.html?\Z", "", urlsplit(urls.normal(url)).path).rstrip("/") + "/"

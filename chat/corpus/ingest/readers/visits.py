@@ -1,0 +1,94 @@
+"""What one URL of a live site turns out to be."""
+
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+import msgspec
+
+from chat.corpus import urls
+from chat.corpus.documents import Document
+from chat.corpus.ingest.readers import pages
+from chat.corpus.ingest.readers.entries import PAGE_FAULTS, Found, Kind, Omitted, Options, PageError, omitted
+from chat.corpus.ingest.readers.fetching import Fetcher, Reply
+from chat.corpus.ingest.readers.web_page import WebPage
+
+_VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+
+
+class Mark(msgspec.Struct, frozen=True):
+    """A fetched page's fingerprint."""
+
+    reader: str = ""
+    content: str = ""
+    conditions: dict[str, str] = {}
+    """The headers that ask for the page only if it has changed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    entry: Found | Omitted
+    links: list[str] = field(default_factory=list)
+    content: str = ""
+    """A hash of what was served, if it is a page to index."""
+
+
+@dataclass(frozen=True, slots=True)
+class Visitor:
+    fetcher: Fetcher
+    options: Options
+    follows_links: bool
+    said_before: set[str]
+
+    def visit(self, url: str, fingerprint: str) -> Visit:
+        if not self.fetcher.allows(url):
+            return Visit(Omitted(url, "forbidden by robots.txt"))
+        last = msgspec.json.decode(fingerprint or "{}", type=Mark)
+        conditions = last.conditions if last.reader == pages.fingerprint(b"") else {}
+        try:
+            reply = self.fetcher.get(url, conditions)
+            if self.fetcher.is_on_site(reply.redirect) and urls.normal(reply.redirect) == url:
+                _, reply = self.fetcher.follow(reply.redirect)  # To another spelling, such as index.html.
+            if reply.status == 304 and conditions:
+                return Visit(Found(url, url, fingerprint, _not_downloaded), content=last.content)
+            return self._page(url, reply) if reply.status == 200 and reply.body else _no_page(url, reply)
+        except PAGE_FAULTS as fault:
+            return Visit(omitted(url, fault))
+
+    def _page(self, url: str, reply: Reply) -> Visit:
+        page = WebPage(reply.text, url, reply.headers.get("X-Robots-Tag", ""))
+        links = page.links() if self.follows_links and "nofollow" not in page.robots else ()
+        # Sorting, filtering and searching make endless copies of a page, all by way of a query.
+        onward = [link for link in links if "?" not in link]
+        if not self.options.admits(urls.path_of(url)):
+            return Visit(Omitted(url, "not included"), onward)
+        if self._is_elsewhere(canonical := page.canonical(), url):
+            return Visit(Omitted(url, f"a copy of {canonical}"), [*onward, canonical])
+        given = {ask: reply.headers[name] for name, ask in _VALIDATORS.items() if name in reply.headers}
+        conditions = {ask: value for ask, value in given.items() if value.isascii()}
+        mark = Mark(pages.fingerprint(b""), pages.fingerprint(reply.body, page.robots), conditions)
+        fingerprint = msgspec.json.encode(mark).decode()
+        found = Found(url, url, fingerprint, lambda: page.document(url, fingerprint, self.said_before))
+        return Visit(found, onward, mark.content)
+
+    def _is_elsewhere(self, canonical: str, url: str) -> bool:
+        """Some themes name the home page as every page's original, which is ignored."""
+
+        def plain(spelling: str) -> tuple[str, str]:
+            return urls.path_of(spelling).rstrip("/").removesuffix(".html"), urlsplit(spelling).query
+
+        return self.fetcher.is_on_site(canonical) and plain(canonical) not in (plain(url), ("", ""))
+
+
+def _no_page(url: str, reply: Reply) -> Visit:
+    if reply.redirect:
+        return Visit(Omitted(url, f"redirects to {reply.redirect}", Kind.ABSENT), [reply.redirect])
+    if reply.status != 200:
+        kind = Kind.ABSENT if reply.status in (401, 404, 410) else Kind.ERROR
+        return Visit(Omitted(url, f"HTTP {reply.status}", kind))
+    if "html" in reply.headers.get("Content-Type", ""):
+        return Visit(Omitted(url, "an empty reply", Kind.ERROR))
+    return Visit(Omitted(url, "not HTML", Kind.ABSENT))
+
+
+def _not_downloaded() -> Document:
+    raise PageError("unchanged on the site, but no longer in the index")

@@ -1,0 +1,107 @@
+"""Brings the index into line with one source."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from chat.corpus import urls
+from chat.corpus.index import store
+from chat.corpus.ingest.readers import opening
+from chat.corpus.ingest.readers.entries import PAGE_FAULTS, Entry, Found, Kind, Omitted, Options, omitted
+from chat.corpus.ingest.reconcile import Reconciler, Report
+from chat.corpus.models import Page
+from chat.corpus.sources import SAMPLE, SAMPLE_FOLDER, Omission, Source
+from chat.runtime.locks import exclusive
+
+Progress = Callable[[int], object]
+"""Told how many pages have been seen."""
+
+
+def _quietly(pages: int) -> None:
+    pass
+
+
+def sync_source(source: Source, progress: Progress = _quietly) -> Report:
+    """Make a source's pages searchable by keywords, saving the source if it is new. Raises `SourceError`."""
+    # New sources that would get the same name take turns too.
+    with _alone(source.location), _alone(source.location if source.pk else source.name):
+        if not source.pk:
+            current = Source.at(source.location)
+            source.pk, source.name = current.pk, current.name
+        report = _sync(source, progress, claims_urls=True)
+    if Page.objects.exclude(source__location=SAMPLE).exists():
+        for sample in Source.objects.filter(location=SAMPLE):
+            remove_source(sample)
+    return report
+
+
+def resync(location: str) -> None:
+    """Sync a source as it is saved, unless it is being synced. URLs that other sources hold stay theirs."""
+    with _alone(location, wait=False) as is_mine:
+        if is_mine and (source := Source.objects.filter(location=location).first()):
+            _sync(source, _quietly, claims_urls=False)
+
+
+def remove_source(source: Source) -> int:
+    """Returns the number of pages that went with it."""
+    with _alone(source.location), transaction.atomic():
+        pages = list(source.pages.values_list("pk", flat=True))
+        store.apply(source, [], pages)
+        source.delete()
+    return len(pages)
+
+
+def preview(source: Source) -> Iterator[Entry]:
+    """What a sync would find, with nothing stored."""
+    for entry in _entries(source, {}, _quietly):
+        if isinstance(entry, Found):
+            try:
+                entry.read()
+            except PAGE_FAULTS as fault:
+                entry = omitted(entry.location, fault)
+        yield entry
+
+
+def _alone(source: str, *, wait: bool = True) -> AbstractContextManager[bool]:
+    return exclusive(f"source {source}", wait=wait)
+
+
+def _sync(source: Source, progress: Progress, *, claims_urls: bool) -> Report:
+    reconciler = Reconciler(source, claims_urls=claims_urls)
+    try:
+        return reconciler.run(_entries(source, _known(source, reconciler.stored), progress))
+    except Exception as error:
+        Source.objects.filter(pk=source.pk).update(error=str(error) or repr(error), synced_at=timezone.now())
+        raise
+
+
+def _known(source: Source, fingerprints: Mapping[str, str]) -> dict[str, str]:
+    """What the last sync met. If that was cut short or had other globs, every page's links are needed."""
+    same = Source.objects.filter(pk=source.pk, complete=True, include=source.include, exclude=source.exclude)
+    known = dict(fingerprints) if same.exists() else dict.fromkeys(fingerprints, "")
+    left_out = Omission.objects.filter(source=source.pk).values_list("location", flat=True)
+    return known | dict.fromkeys(left_out, "")
+
+
+def _entries(source: Source, known: Mapping[str, str], progress: Progress) -> Iterator[Entry]:
+    """The first page to claim a URL has it."""
+    reader = _reader(source, known)
+    source.generator = reader.name
+    claimed: dict[str, str] = {}
+    for count, entry in enumerate(reader.entries(), start=1):
+        if isinstance(entry, Found) and claimed.setdefault(entry.url, entry.location) != entry.location:
+            entry = Omitted(entry.location, f"has the same URL as {claimed[entry.url]}", Kind.ERROR)
+        yield entry
+        progress(count)
+
+
+def _reader(source: Source, known: Mapping[str, str]) -> opening.Reader:
+    options = Options(source.base_url, source.url_pattern, tuple(source.include), tuple(source.exclude))
+    if urls.is_web(source.location):
+        return opening.open_site(source.location, options, known)
+    folder = SAMPLE_FOLDER if source.location == SAMPLE else Path(source.location)
+    return opening.open_folder(folder, options, f"{settings.ASKAI_PUBLIC_URL}{source.own_path}")

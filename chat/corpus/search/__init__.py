@@ -1,0 +1,1 @@
+"""From a question to the passages or pages that answer it."""

@@ -1,0 +1,103 @@
+"""Which pages are about a topic, going by what they say of themselves: labels, titles and descriptions."""
+
+import functools
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from chat.corpus.index.fields import Mention, Space
+from chat.corpus.queries import CatalogueRequest, CatalogueResult, PageRef, SearchRequest
+from chat.corpus.search import keywords
+from chat.corpus.search.concepts import LONE_CHARACTER, Concept, concepts
+from chat.corpus.search.hybrid import search
+from chat.corpus.search.ranking import language_distance
+from chat.corpus.search.retrieval import PAGE_COLUMNS
+from chat.runtime import db
+from chat.text.scripts import ENGLISH, detect
+
+LISTED = 10
+ENOUGH = 3
+"""With this many pages labelled or titled for a topic, one that only mentions it is not listed."""
+
+_PAGES = f"""
+WITH matched AS (
+    SELECT translation_key, max(strength) AS strength
+    FROM unnest(%s::bigint[], %s::real[]) AS found (id, strength)
+    JOIN passages USING (id) JOIN pages ON pages.id = page_id GROUP BY 1
+)
+SELECT translation_key, coalesce(strength, 0), series, coalesce(date_part('epoch', published_at), 0),
+       {PAGE_COLUMNS}
+FROM pages g LEFT JOIN matched USING (translation_key) WHERE strength IS NOT NULL OR %s ORDER BY url
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    strength: float
+    series: str
+    published: float
+    page: PageRef
+
+
+async def catalogue(request: CatalogueRequest) -> CatalogueResult:
+    matches = await _matches(request.topic) if request.topic else {}
+    if request.topic and not matches:
+        found = await search(SearchRequest(request.topic, request.language))
+        pages = tuple(page for page in found.related if any(hit.page == page for hit in found.evidence))
+        return CatalogueResult(pages, len(pages), found.failures)
+    translations: defaultdict[str, list[_Entry]] = defaultdict(list)
+    for key, strength, series, published, *page in await db.fetch(
+        _PAGES, [list(matches), list(matches.values()), not request.topic]
+    ):
+        translations[key].append(_Entry(strength, series, published, PageRef(*page)))
+    listed = _collapsed(list(translations.values()), request.language)
+    return CatalogueResult(tuple(listed[:LISTED]), len(listed))
+
+
+async def _matches(topic: str) -> dict[int, float]:
+    """The first passages of the pages that name every word of the topic, and how plainly they do."""
+    chinese = detect(topic) != ENGLISH
+    written, translated = [_words(await concepts(topic, chinese=spelt)) for spelt in (chinese, not chinese)]
+    if not written:
+        return {}
+    if all(len(concept.spellings) == 1 for concept in translated):
+        translated = written
+    terms = (await keywords.look_up({Space.TOPICS: [*written, *translated]})).terms[Space.TOPICS]
+    direct, crossed = (functools.reduce(np.minimum, map(terms.weights, c)) for c in (written, translated))
+    # Translations are guesses, so only their plainest matches count, and only if the topic as written has
+    # none plainer. An English word has many more of them, so there a tie goes to the topic as written.
+    plainest = crossed.max(initial=Mention.TITLE)
+    trusted = plainest >= direct.max(initial=0) if chinese else plainest > direct.max(initial=0)
+    strengths = np.maximum(direct, crossed * (crossed == plainest)) if trusted else direct
+    least = Mention.TITLE if np.count_nonzero(strengths >= Mention.TITLE) >= ENOUGH else Mention.DESCRIPTION
+    kept = strengths >= least
+    return dict(zip(terms.passages[kept].tolist(), strengths[kept].tolist(), strict=True))
+
+
+def _words(found: list[Concept]) -> list[Concept]:
+    whole = [concept for concept in found if concept.is_word]
+    return whole or [concept for concept in found if concept.weight == LONE_CHARACTER]
+
+
+def _collapsed(translations: list[list[_Entry]], language: str) -> list[PageRef]:
+    """One page for each set of translations and for each series, best and then newest first."""
+    for entries in translations:
+        entries.sort(key=lambda entry: language_distance(entry.page.language, language))
+    # A series has a name in each language, and the translations of its parts say which belong together.
+    names = {
+        e.series: entries[0].series for entries in translations for e in entries[1:] if entries[0].series
+    }
+    groups: defaultdict[str, list[_Entry]] = defaultdict(list)
+    for entry, *_ in translations:
+        groups[names.get(entry.series, entry.series) if entry.series else entry.page.url].append(entry)
+    for parts in groups.values():
+        parts.sort(key=lambda e: (language_distance(e.page.language, language), e.published))
+    if len(groups) == 1:  # The topic is this very series, so its parts are the answer.
+        return [entry.page for parts in groups.values() for entry in parts]
+
+    def merit(parts: list[_Entry]) -> tuple[float, ...]:
+        distance = language_distance(parts[0].page.language, language)
+        return -max(e.strength for e in parts), distance, -max(e.published for e in parts)
+
+    return [parts[0].page for parts in sorted(groups.values(), key=merit)]

@@ -1,0 +1,1 @@
+"""What the public calls: the SSE endpoint and the JSON API, with their policy."""

@@ -1,0 +1,84 @@
+"""The request policy: from an HTTP request to a `TurnRequest`, or a refusal."""
+
+import json
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Literal
+
+import msgspec
+from channels.db import database_sync_to_async
+from django.conf import settings
+from django.contrib import auth
+from django.http import HttpRequest, parse_cookie
+from django.http.request import split_domain_port, validate_host
+
+from chat.http import origins
+from chat.models import ChatLog
+from chat.turn import visitors
+from chat.turn.refusals import RefusalError, invalid
+from chat.turn.request import TurnRequest
+
+MAX_BODY_BYTES = 64 * 1024  # The longest message, with every character escaped, is under 48 KiB.
+
+
+class Body(msgspec.Struct):
+    message: str
+    thread_id: str | None = None
+    trace_scope: ChatLog.Scope | None = msgspec.field(default=None, name="traceScope")
+    cache_mode: Literal["default", "bypass"] | None = msgspec.field(default=None, name="cacheMode")
+
+
+def too_large() -> RefusalError:
+    return RefusalError(413, "too_large", f"The body is too large: it may have {MAX_BODY_BYTES:,} bytes.")
+
+
+def checked_host(headers: Mapping[str, str]) -> str:
+    host = headers.get("host", "")
+    if not validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS):
+        raise invalid("This server does not answer to that Host. Its owner can set ASKAI_PUBLIC_URL.")
+    return host
+
+
+async def apply(peer: str, headers: Mapping[str, str], raw: bytes) -> TurnRequest:
+    body = _read(headers, raw)
+    staff = await _staff(headers)
+    if body.cache_mode == "bypass" and not staff:
+        raise RefusalError(403, "cache_bypass_forbidden", "Only staff may bypass the cache.")
+    return TurnRequest(
+        body.message,
+        body.thread_id or "",
+        visitors.identify(peer, headers),
+        staff,
+        scope=(body.trace_scope or ChatLog.Scope.ADMIN) if staff else ChatLog.Scope.PRODUCTION,
+        bypass_cache=body.cache_mode == "bypass",
+    )
+
+
+def _read(headers: Mapping[str, str], raw: bytes) -> Body:
+    if len(raw) > MAX_BODY_BYTES:
+        raise too_large()
+    if headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+        raise invalid("Content-Type must be application/json.", 415)
+    try:
+        return msgspec.convert(json.loads(raw), Body)
+    except msgspec.ValidationError as error:
+        raise invalid(f"The body is not a chat request. {error}") from None
+    except (ValueError, RecursionError) as error:
+        raise invalid(f"The body is not valid JSON: {error}") from None
+
+
+async def _staff(headers: Mapping[str, str]) -> str:
+    """The id of the member of staff who is asking. Another site's page cannot ask as them."""
+    session_key = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME, "")
+    if not (session_key.isascii() and session_key.isalnum()):
+        return ""
+    if "origin" in headers and not origins.is_own(headers["origin"], headers["host"]):
+        return ""
+    return str(await database_sync_to_async(_staff_in_session, thread_sensitive=False)(session_key))
+
+
+def _staff_in_session(session_key: str) -> str:
+    request = HttpRequest()
+    request.session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
+    user = auth.get_user(request)
+    return str(user.pk) if user.is_active and user.is_staff else ""

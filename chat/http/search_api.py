@@ -1,0 +1,58 @@
+"""`GET /api/search`: the passages that a question would be answered from, and the next best."""
+
+from typing import Annotated
+
+from django.http import HttpRequest
+from ninja import Field, Query, Router, Schema
+from ninja.responses import codes_4xx
+
+from chat.corpus.queries import SearchRequest
+from chat.corpus.search.hybrid import search
+from chat.http.public import Refusal, public
+from chat.pipeline.languages import answer_language
+from chat.runtime import db
+from chat.turn import saved_settings
+from chat.turn.refusals import invalid, unavailable
+
+PER_MINUTE = 60
+PUBLIC_RESULTS = 10
+MAX_LENGTH = 4000
+
+router = Router(tags=["search"])
+
+
+class Result(Schema):
+    title: str
+    url: str
+    text: str
+    score: float
+
+
+class Results(Schema):
+    results: list[Result]
+
+
+@router.get("/search", response={200: Results, codes_4xx: Refusal, 503: Refusal})
+@public("search", per_minute=PER_MINUTE)
+async def search_passages(
+    request: HttpRequest, q: Query[Annotated[str, Field(min_length=1, max_length=MAX_LENGTH)]]
+) -> Results:
+    """Passages, best first. Staff get the pipeline's whole ranking; the public get ten, never reranked."""
+    question = q.strip()
+    if not question or "\0" in question:
+        raise invalid("q: it must hold some text, and no NUL character.")
+    staff = (await request.auser()).is_staff
+    try:
+        config = await saved_settings.current()
+        rerank = staff and config.reranker_enabled
+        found = await search(
+            SearchRequest(question, answer_language(question), rerank, config.page_index_enabled)
+        )
+    except db.Unavailable as error:
+        raise unavailable("Search is unavailable. Try again shortly.") from error
+    hits = found.candidates
+    if not staff:  # Every text has nearest neighbours, but a visitor has no use for unrelated ones.
+        hits = tuple(hit for hit in hits if found.evidence_count or hit.scores.get("keyword"))[
+            :PUBLIC_RESULTS
+        ]
+    return Results(results=[Result(title=h.page.title, url=h.url, text=h.text, score=h.score) for h in hits])

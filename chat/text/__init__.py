@@ -1,0 +1,1 @@
+"""English and Chinese as text: scripts, terms, sentences and the dictionary."""

@@ -1,0 +1,100 @@
+"""The owner's RAG settings, as stored and as every process sees them."""
+
+import dataclasses
+import difflib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from django.conf import settings
+from django.db import transaction
+
+from chat.models import RagSettings
+from chat.pipeline.config import RagConfig
+from chat.pipeline.engine import BUILTIN, load_engine
+from chat.providers import endpoints, keys
+from chat.providers.errors import ProviderError
+from chat.runtime import db
+from chat.runtime.fresh import Fresh
+
+FIELDS = {field.name: field for field in dataclasses.fields(RagConfig)}
+_WORDS = {"yes": True, "on": True, "true": True, "no": False, "off": False, "false": False}
+
+
+class SettingError(ValueError):
+    """A name that is no setting, or a value that the setting cannot take."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Stored:
+    config: RagConfig
+    keys: Mapping[str, str] = dataclasses.field(repr=False)
+
+
+async def _read() -> _Stored:
+    ((values, encrypted),) = await db.fetch(
+        """SELECT (SELECT "values" FROM rag_settings),
+                  (SELECT json_object_agg(provider, encrypted) FROM provider_keys)"""
+    )
+    config = msgspec.convert(values or {}, RagConfig)
+    config = dataclasses.replace(config, model=config.model or settings.ASKAI_MODEL)
+    return _Stored(config, keys.decrypt_all(encrypted or {}))
+
+
+_stored = Fresh(_read, seconds=0.5)
+forget = _stored.forget
+
+
+async def current() -> RagConfig:
+    """The settings in force, with `ASKAI_MODEL` as `model` where that is not set."""
+    return (await _stored.get()).config
+
+
+async def provider_keys() -> Mapping[str, str]:
+    return (await _stored.get()).keys
+
+
+def checked(name: str, value: Any) -> Any:
+    """The value as its setting's type. It may be given as text."""
+    if name not in FIELDS:
+        close = difflib.get_close_matches(name, FIELDS, 1)
+        raise SettingError(f"{name!r} is not a setting." + (f" Did you mean {close[0]}?" if close else ""))
+    if isinstance(value, str):
+        value = value.strip()
+        if not value.isprintable():
+            raise SettingError(f"{name}: {value!r} has a character that cannot be printed.")
+        if FIELDS[name].type is bool:
+            value = _WORDS.get(value.lower(), value)
+    try:
+        value = msgspec.convert(value, FIELDS[name].type, strict=False)
+        if name.endswith("model") and value:
+            endpoints.locate(value)
+        elif name == "pipeline_engine" and value != BUILTIN:
+            load_engine(value)
+    except (msgspec.ValidationError, ProviderError, ImportError) as error:
+        raise SettingError(f"{name} cannot be {value!r}: {error}.") from None
+    return value
+
+
+def parse(assignments: Iterable[str]) -> dict[str, Any]:
+    """`KEY=VALUE` arguments as checked values. An empty value is the setting's default."""
+    changes = {}
+    for assignment in assignments:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise SettingError(f"{assignment!r} is not KEY=VALUE.")
+        name = name.strip()
+        changes[name] = checked(name, value if value or name not in FIELDS else FIELDS[name].default)
+    return changes
+
+
+def save(**changes: Any) -> None:
+    """Store all of the changes or none. A value at its default is left to follow the default."""
+    changes = {name: checked(name, value) for name, value in changes.items()}
+    with transaction.atomic():
+        row, _ = RagSettings.objects.select_for_update().get_or_create(pk=1)
+        values = row.values | changes
+        row.values = {k: v for k, v in values.items() if k in FIELDS and v != FIELDS[k].default}
+        row.save()
+        transaction.on_commit(forget)
