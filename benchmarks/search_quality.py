@@ -20,7 +20,7 @@ BASELINE_QUESTIONS, BASELINE_PASSAGES, TIMED_PASSAGES = 15, 300, 64
 
 _SAMPLE = f"""
 import json, random, time
-from chat.corpus import fields
+from chat.corpus.index import fields
 from chat.models import Passage
 from chat.providers import embedding, local
 rows = Passage.objects.order_by("page__url", "position").values_list("page__title", "headings", "text")

@@ -176,7 +176,7 @@ KILLED_MIDWAY = """
 import os, signal, sys, django
 django.setup()
 from django.db import connection
-from chat.corpus import reconcile, sync
+from chat.corpus.ingest import reconcile, sync
 connection.settings_dict["NAME"] = sys.argv[2]
 reconcile.BATCH_PASSAGES = 1
 source = sync.Source.at(sys.argv[1], base_url="https://example.com/new")
