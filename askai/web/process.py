@@ -6,13 +6,12 @@ import logging
 import resource
 import socket
 
-import uvloop
 from django.db import connection
 from django.urls import get_resolver
 
 from askai.asgi import application
 from askai.web import DRAIN_SECONDS
-from askai.web.server import Server
+from askai.web.server import LOOP, Server
 from chat.runtime import db, loop
 from chat.turn import live, saved_settings
 
@@ -29,21 +28,22 @@ def run(listener: socket.socket) -> None:
     pool = {"min_size": 0, "max_size": CONNECTIONS - db.POOL_SIZE, "timeout": db.TIMEOUT_SECONDS}
     connection.settings_dict["OPTIONS"]["pool"] = pool | {"reconnect_timeout": db.TIMEOUT_SECONDS}
     connection.settings_dict["CONN_HEALTH_CHECKS"] = True
-    uvloop.run(_serve(listener))
-
-
-async def _serve(listener: socket.socket) -> None:
-    running = asyncio.get_running_loop()
-    loop.adopt(running)
-    warming = asyncio.create_task(_warm_up())
-    server = Server(application)
+    loop.adopt(LOOP)
     get_resolver().url_patterns  # noqa: B018  (imports every view now, so that no visitor waits for that)
     gc.freeze()
     gc.set_threshold(20_000)  # A turn makes thousands of objects, and nearly all go without the collector.
-    await server.start(listener)
+    server = Server(application, listener)
+    life = LOOP.create_task(_live(server))
+    life.add_done_callback(lambda _: server.stop())
+    server.run()
+    life.result()
+
+
+async def _live(server: Server) -> None:
     for number, seconds in DRAIN_SECONDS.items():
-        running.add_signal_handler(number, server.stop_within, seconds)
-    await server.stopped()
+        LOOP.add_signal_handler(number, server.drain_within, seconds)
+    warming = asyncio.create_task(_warm_up())
+    await server.drained()
     warming.cancel()
     await loop.clean_up()
 

@@ -1,11 +1,9 @@
-"""Daphne's side of one connection, with bounds on what a client can make the server hold."""
+"""Bounds on what a client can make the server hold. Daphne has no settings for these."""
 
 # ruff: noqa: N802, N815  (the names are Twisted's)
 
-import asyncio
 import json
-from types import SimpleNamespace
-from typing import Any
+from functools import partial
 
 from daphne.http_protocol import WebRequest
 from twisted.web.http import HTTPChannel
@@ -18,88 +16,73 @@ PATIENCE_SECONDS = 75  # Longer than nginx keeps an idle connection, so that it 
 
 
 class Request(WebRequest):
-    """Refuses an oversized body as soon as it is announced or seen, and drops the rest as it arrives."""
-
-    def gotLength(self, length: int | None) -> None:
-        self.limit = MAX_BODY_BYTES if self.channel._path.startswith(b"/api/") else FORM_BODY_BYTES
-        self._parsePOSTFormSubmission = False  # Django does that.
-        self.requestHeaders.removeHeader(b"Upgrade")  # Nothing here speaks WebSocket.
-        super().gotLength(length)
-        if length and length > self.limit:
-            self._refuse()
-
-    def handleContentChunk(self, data: bytes) -> None:
-        if self.channel.deaf:
-            return
-        if self.content.tell() + len(data) > self.limit:
-            self._refuse()
-        else:
-            self.content.write(data)
-
-    def _refuse(self) -> None:
-        self.requestHeaders.removeHeader(b"Expect")
-        self.channel.refuse(413, f"The body is too large: it may have {self.limit:,} bytes.")
+    def handle_exception(self, exception: Exception) -> None:
+        try:
+            super().handle_exception(exception)
+        except ValueError:  # Too late for a 500. With no last chunk, the client can tell that it failed.
+            self.loseConnection()
 
 
 class Channel(HTTPChannel):
     """A client gets one period of patience to take its last response and send its next request, whole."""
 
-    requestFactory = Request
+    requestFactory = staticmethod(partial(Request, parsePOSTFormSubmission=False))  # Django parses forms.
     MAX_LENGTH = totalHeadersSize = HEAD_BYTES
-    deaf = False
-
-    def __init__(self, server: Any) -> None:
-        super().__init__()
-        self.server = server
-        # There is no access log: it would hold visitors' addresses.
-        self.factory = SimpleNamespace(server=server, log=lambda request: None)
+    refused = False
 
     def connectionMade(self) -> None:
+        self.timeOut = PATIENCE_SECONDS
         super().connectionMade()
-        self.server.channels.add(self)
-        self._start_clock()
+        self.factory.server.channels.add(self)
 
     def connectionLost(self, reason: object) -> None:
-        self._clock.cancel()
-        self.server.channels.discard(self)
+        self.factory.server.channels.discard(self)
         super().connectionLost(reason)
 
-    def dataReceived(self, data: bytes) -> None:
-        if not self.deaf:
-            super().dataReceived(data)
-
-    def allContentReceived(self) -> None:
-        if not self.deaf:
-            self._clock.cancel()
-            super().allContentReceived()
+    def resetTimeout(self) -> None:
+        """Twisted would start the clock again at every byte."""
 
     def requestDone(self, request: Request) -> None:
-        if self._waitingForTransport and any(self._dataBuffer):
-            self.persistent = False  # It asks for more without reading what it has.
-        self._start_clock()
+        self.setTimeout(PATIENCE_SECONDS)  # Twisted would wait for ever to deliver a last response.
         super().requestDone(request)
 
+    def lineReceived(self, line: bytes) -> None:
+        if not self.requests:  # The first line, which names the path.
+            self.limit, self.received = MAX_BODY_BYTES if b" /api/" in line else FORM_BODY_BYTES, 0
+        if self.transport.producerPaused:  # It asks for more without reading what it has.
+            self.loseConnection()
+        elif not self.refused:
+            super().lineReceived(line)
+
     def lineLengthExceeded(self, line: bytes) -> None:
-        self.refuse(431, f"The address and headers are too large: they may have {HEAD_BYTES:,} bytes.")
+        self._refuse(431, f"The address and headers are too large: they may have {HEAD_BYTES:,} bytes.")
 
-    def refuse(self, status: int, message: str) -> None:
-        """Keeps reading, since closing on a client that is still sending would lose it the response."""
-        self.deaf = True
-        body = json.dumps({"error": "too_large", "message": message})
-        head = f"HTTP/1.1 {status} Too Large\r\nContent-Type: application/json\r\nConnection: close\r\n"
-        self.transport.write(f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode())
-        self.transport.socket.write_eof()
+    def allHeadersReceived(self) -> None:
+        self.requests[-1].requestHeaders.removeHeader(b"Upgrade")  # Nothing here speaks WebSocket.
+        if self._accepts(self.length or 0):
+            super().allHeadersReceived()
 
-    def cut_short(self) -> None:
-        """With no last chunk, the client can tell that its response is not whole."""
-        self._start_clock()
-        self.loseConnection()
+    def rawDataReceived(self, data: bytes) -> None:
+        self.received += len(data)
+        if self._accepts(self.received):
+            super().rawDataReceived(data)
+
+    def _accepts(self, size: int) -> bool:
+        if size > self.limit:
+            self._refuse(413, f"The body is too large: it may have {self.limit:,} bytes.")
+        return not self.refused
+
+    def _refuse(self, status: int, message: str) -> None:
+        """Reads on and drops the rest: closing on a client that is sending would lose it the response."""
+        if not self.refused:
+            self.refused = True
+            body = json.dumps({"error": "too_large", "message": message})
+            head = f"HTTP/1.1 {status} Too Large\r\nContent-Type: application/json\r\nConnection: close\r\n"
+            self.transport.write(f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode())
+            self.transport.loseWriteConnection()
 
     def close_when_idle(self) -> None:
-        if self.requests and not self.deaf:
+        if self.requests and not self.refused:
             self.persistent = False
         else:
             self.loseConnection()
-
-    def _start_clock(self) -> None:
-        self._clock = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self.transport.socket.abort)

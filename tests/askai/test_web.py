@@ -70,3 +70,22 @@ def test_a_stream_that_fails_is_cut_short_and_the_server_goes_on(server, monkeyp
         httpx.get(f"{server}/broken")
     assert "the other half" in caplog.text
     assert httpx.get(f"{server}/healthz").status_code == 200
+
+
+def test_a_client_that_asks_for_more_without_reading_is_not_served_again(server, monkeypatch):
+    async def large(scope, receive, send):
+        await send({"type": "http.response.start", "status": 200})
+        await send({"type": "http.response.body", "body": b"x" * 1_000_000})
+
+    monkeypatch.setitem(asgi.ROUTES, "/large", large)
+    with connect(server) as client:
+        client.sendall(b"GET /large HTTP/1.1\r\nHost: localhost\r\n\r\n" * 50)
+        assert client.makefile("rb").read().count(b"200 OK") == 1
+    with httpx.Client() as reader:
+        assert [len(reader.get(f"{server}/large").content) for _ in range(3)] == [1_000_000] * 3
+
+
+def test_small_writes_are_not_held_back(server, daphne):
+    with httpx.Client() as client:
+        client.get(f"{server}/healthz")
+        assert {channel.transport.getTcpNoDelay() for channel in daphne[0].channels} == {True}
