@@ -3,7 +3,7 @@
     python -m benchmarks.speed DATASET --stand-in COMMAND --peer COMMAND
 
 DATASET holds pages/ and questions.jsonl. The stand-in is started as `COMMAND PORT`, and the peer as
-`COMMAND PORT POSTGRES_URL STAND_IN_URL PAGES`. docs/performance.md says what each must do.
+`COMMAND PORT POSTGRES_URL STAND_IN_URL PAGES`. docs/benchmarks.md says what each must do.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""An Ask AI engine written as a LangGraph graph. See docs/engines.md."""
+"""An Ask AI engine written as a LangGraph graph. See docs/architecture.md."""
 
 from typing import TypedDict
 

@@ -1,6 +1,6 @@
 """Whether the site answers a question at all, as log odds from what the rankers made of the best passages.
 
-The weights are rounded logistic fits to questions asked with and without their page: see docs/search.md.
+The weights are rounded logistic fits to questions asked with and without their page: see docs/answers.md.
 """
 
 import enum
