@@ -23,6 +23,7 @@ SWEEPS = {
     "observability.tasks.prune": ("default", 600),
     "observability.tasks.export_to_langfuse": ("export", 2),
     "chat.corpus.tasks.fill_vectors": ("index", 5),
+    "chat.corpus.tasks.rebuild_index": ("index", 10),
     "chat.tasks.sync_sources": ("index", 30),
     "observability.tasks.run_investigations": ("shadow", 2),
     "shadow.tasks.run_shadows": ("shadow", 2),

@@ -7,8 +7,8 @@ from django.db import connection
 
 from askai import schema
 from askai.celery import app
-from chat.corpus.index import vectors
-from chat.models import Page
+from chat.corpus.index import rebuilding, vectors
+from chat.models import Page, Source
 from chat.providers import embedding, reranking
 from chat.providers.errors import ProviderError
 from chat.runtime import loop
@@ -34,10 +34,16 @@ def redis() -> str:
 
 def index() -> str:
     embedded, passages = vectors.coverage()
-    return f"{Page.objects.count():,} pages, {passages:,} passages, {embedded:,} with a vector"
+    findings = [f"{Page.objects.count():,} pages, {passages:,} passages, {embedded:,} with a vector"]
+    if rebuilding.pending():
+        findings.append("a rebuild of the keyword index is pending, which the worker or `ingest` will do")
+    findings += (f"a fresh reading of {source} is pending" for source in Source.outdated())
+    return "; ".join(findings)
 
 
 def embedding_model() -> str:
+    if reason := vectors.mismatch():
+        raise vectors.MismatchError(reason)
     loop.wait(embedding.warm_up())
     vector = loop.wait(embedding.embed_question("Is this working?"))
     return f"{embedding.model_name()}, {len(vector)} dimensions"
@@ -72,4 +78,4 @@ CHECKS: dict[str, Callable[[], str]] = {
     "Chat models": chat_models,
     "Langfuse": export_check.langfuse,
 }
-NEED_POSTGRES = {"Index", "Reranker", "Chat models", "Langfuse"}
+NEED_POSTGRES = {"Index", "Embedding model", "Reranker", "Chat models", "Langfuse"}

@@ -110,6 +110,10 @@ class IndexState(models.Model):
     """Moves, in the same transaction, with every write that could change a search's result."""
     passages = models.JSONField(default=dict)
     """How many there are in each language."""
+    tokenising = models.JSONField(default=dict)
+    """For each shard of the postings, the oldest `recipes.TOKENISING` that has written to it."""
+    embedders = models.JSONField(default=list)
+    """Each `embedding.Choice` that the vectors have followed. The last is in force."""
 
     class Meta:
         db_table = "index_state"

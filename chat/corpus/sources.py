@@ -11,6 +11,7 @@ from django.db import models
 from django.utils.text import slugify
 
 from chat.corpus import urls
+from chat.text import recipes
 
 SAMPLE = "askai:sample"
 """The sample blog's location, which stays the same wherever Ask AI is installed."""
@@ -33,6 +34,8 @@ class Source(models.Model):
     """Whether the latest sync saw the whole source and ran to its end."""
     error = models.TextField(blank=True)
     """What stopped the latest sync, or cut it short."""
+    reading = models.PositiveIntegerField(default=1, editable=False)
+    """The `recipes.READING` of the latest complete sync."""
 
     class Meta:
         db_table = "sources"
@@ -44,6 +47,11 @@ class Source(models.Model):
     def own_path(self) -> str:
         """Where Ask AI itself shows the pages of a folder that is published nowhere else."""
         return f"/pages/{self.name}"
+
+    @classmethod
+    def outdated(cls) -> "models.QuerySet[Source]":
+        """Those that today's readers would read differently, even if nothing in them has changed."""
+        return cls.objects.filter(reading__lt=recipes.READING)
 
     @classmethod
     def at(

@@ -1,4 +1,4 @@
-"""What Celery does for the index. Every worker imports this, so the task imports what it needs."""
+"""What Celery does for the index. Every worker imports this, so each task imports what it needs."""
 
 import logging
 
@@ -8,6 +8,13 @@ logger = logging.getLogger(__name__)
 
 # A stopping worker waits for its task, and shadow runs share the worker.
 SLICE_SECONDS = 30
+
+
+@shared_task
+def rebuild_index() -> None:
+    from chat.corpus.index import rebuilding
+
+    rebuilding.rebuild(SLICE_SECONDS)
 
 
 @shared_task

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import opencc
@@ -46,6 +47,25 @@ class Embedder:
             return str(_converter("tw2sp").convert(text))  # Mainland characters and vocabulary.
         return f"{role}: {text}" if re.search(r"\be5\b", self.name) else text
 
+    def check_dimensions(self, given: int, stored: int) -> None:
+        if given != stored:
+            raise ProviderError(
+                f"{self.name} now gives {given} dimensions, not {stored}."
+                " If that is meant, run `askai embed --switch` to embed the site again."
+            )
+
+
+class Choice(NamedTuple):
+    """A model as an environment asks for it. The index keeps these, to tell a change from an oversight."""
+
+    named: str
+    """Empty where the default was left to apply."""
+    remote: bool
+
+    @property
+    def model(self) -> str:
+        return self.named or DEFAULT_MODEL
+
 
 @dataclass(frozen=True, slots=True)
 class _Item:
@@ -62,9 +82,35 @@ _remembered: dict[tuple[Embedder, str], Floats] = {}
 _resting: dict[Embedder, tuple[float, str]] = {}
 
 
+def choice() -> Choice:
+    return Choice(settings.ASKAI_EMBEDDING_MODEL, bool(settings.ASKAI_EMBEDDING_BASE_URL))
+
+
 def configured() -> Embedder:
-    name = settings.ASKAI_EMBEDDING_MODEL or DEFAULT_MODEL
-    return Embedder(name, settings.ASKAI_EMBEDDING_BASE_URL.rstrip("/"))
+    return Embedder(choice().model, settings.ASKAI_EMBEDDING_BASE_URL.rstrip("/"))
+
+
+def mismatch(choices: Sequence[Choice]) -> str:
+    """Why this process may not embed for an index that has followed these choices, if it may not.
+
+    Only naming a model that is new to the index shows that a change is meant.
+    """
+    mine = choice()
+    current = choices[-1] if choices else mine
+    if mine.model == current.model:
+        if mine.remote or not current.remote:
+            return ""
+        fault = "ASKAI_EMBEDDING_BASE_URL is not set here"
+    elif not mine.named:
+        fault = "ASKAI_EMBEDDING_MODEL is not set here"
+    elif any(mine.named == earlier.named for earlier in choices):
+        fault = f"ASKAI_EMBEDDING_MODEL here is {mine.named}, which it replaced"
+    else:
+        return ""
+    return (
+        f"the index uses {current.model}, but {fault}. Set the server's ASKAI_EMBEDDING_* variables,"
+        f" or run `askai embed --switch` to change to {mine.model}."
+    )
 
 
 def model_name() -> str:
@@ -77,9 +123,10 @@ def forget() -> None:
     _resting.clear()
 
 
-async def warm_up() -> None:
-    if not configured().server:
-        await local.model(model_name(), MAX_JOBS).loaded()
+async def warm_up(embedder: Embedder | None = None) -> None:
+    embedder = embedder or configured()
+    if not embedder.server:
+        await local.model(embedder.name, MAX_JOBS).loaded()
 
 
 async def embed_question(text: str, embedder: Embedder | None = None) -> Floats:

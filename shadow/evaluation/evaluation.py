@@ -12,7 +12,6 @@ from chat.corpus.index import store, vectors
 from chat.corpus.search import hybrid
 from chat.pipeline.config import RagConfig
 from chat.pipeline.prompting import PROMPTS_HASH
-from chat.providers import embedding
 from chat.providers.errors import ProviderError
 from chat.runtime import loop
 from shadow.evaluation import asking, comparison, results
@@ -98,7 +97,7 @@ def _prepare(configs: Sequence[RagConfig]) -> tuple[PageNames, IndexSnapshot]:
     version, pages, (embedded, passages) = loop.wait(store.version()), PageNames(), vectors.coverage()
     if not pages.count:
         raise EvaluationError("The index is empty. Run `askai ingest SOURCE` first.")
-    return pages, IndexSnapshot(pages.hash, version, pages.count, passages, embedded, embedding.model_name())
+    return pages, IndexSnapshot(pages.hash, version, pages.count, passages, embedded, vectors.model_name())
 
 
 def _trial(config: RagConfig, snapshot: IndexSnapshot, given: Sequence[Result]) -> Trial:

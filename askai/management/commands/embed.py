@@ -1,3 +1,4 @@
+from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
@@ -13,9 +14,18 @@ class Command(BaseCommand):
     requires_system_checks = []
     step: int | None = None
 
-    def handle(self, **options: Any) -> None:
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--switch", action="store_true", help="Replace the index's model with this environment's."
+        )
+
+    def handle(self, *, switch: bool, **options: Any) -> None:
         try:
+            if switch:
+                vectors.switch()
             vectors.fill(self.show)
+        except vectors.MismatchError as error:
+            raise CommandError(f"The vectors are left as they are: {error}") from None
         except ProviderError as error:
             raise CommandError(f"Search uses keywords until embedding succeeds: {error}") from None
         if self.step is not None:

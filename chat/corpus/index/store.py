@@ -15,6 +15,7 @@ from chat.corpus.index import fields, postings
 from chat.corpus.models import IndexState, Page, Passage
 from chat.corpus.sources import Source
 from chat.runtime import db
+from chat.text import recipes
 
 PAGE_FIELDS = [field.name for field in dataclasses.fields(Document) if field.name != "chunks"]
 
@@ -46,11 +47,16 @@ def apply(source: Source, documents: Iterable[Document], remove: Iterable[int] =
         deleted, _ = Page.objects.filter(pk__in=doomed).delete()
         changed = _save_pages(source, pages, list(by_url.values()))
         if changed or deleted:
-            postings.replace(
-                stale, [p for passage in _save_passages(changed) for p in fields.postings_of(passage)]
-            )
+            derive(state, stale, _save_passages(changed))
             state.passages = dict(Passage.objects.values_list("page__language").annotate(Count("pk")))
-            state.version += 1
+
+
+def derive(state: IndexState, removed: Sequence[int], added: Sequence[Passage]) -> None:
+    """Update all that is derived from passages. Syncs and rebuilds both come through here, in `writing`."""
+    postings.replace(removed, [found for passage in added for found in fields.postings_of(passage)])
+    for shard in {str(passage.pk // postings.SHARD_SIZE) for passage in added}:
+        state.tokenising[shard] = min(state.tokenising.get(shard, recipes.TOKENISING), recipes.TOKENISING)
+    state.version += 1
 
 
 def _match(source: Source, documents: Sequence[Document]) -> tuple[list[Page], set[int]]:
@@ -116,7 +122,7 @@ def _chunks(document: Document) -> tuple[Chunk, ...]:
 
 
 def _hash(document: Document) -> str:
-    return _digest(dataclasses.replace(document, location="", fingerprint=""))
+    return _digest(dataclasses.replace(document, chunks=_chunks(document), location="", fingerprint=""))
 
 
 def _digest(value: object) -> str:

@@ -8,9 +8,10 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from chat.corpus.index import fields, store
-from chat.corpus.models import Passage, Vector, VectorSet
+from chat.corpus.models import IndexState, Passage, Vector, VectorSet
 from chat.providers import embedding
 from chat.providers.encoder import Floats
+from chat.providers.errors import ProviderError
 from chat.runtime.locks import exclusive
 
 Progress = Callable[[int, int], object]
@@ -19,6 +20,10 @@ BATCH = 32  # The most that some embeddings servers take.
 # Below this, reading every vector is exact and takes a few milliseconds.
 HNSW_FROM = 5000
 HNSW_MAX_DIMENSIONS = 4000
+
+
+class MismatchError(ProviderError):
+    """This process is not set up for the index's model, so it has left the vectors alone."""
 
 
 def fill(
@@ -40,9 +45,55 @@ def fill(
         time.sleep(0.5)
 
 
+def switch() -> None:
+    """Make this process's model the index's, whatever it had before. Raises `ProviderError`."""
+    with exclusive("vectors", wait=True):
+        dimensions = _try_model()
+        _retire(VectorSet.objects.filter(model=embedding.model_name()).exclude(dimensions=dimensions))
+        _record_choice()
+
+
+def mismatch() -> str:
+    return embedding.mismatch(_choices())
+
+
+def model_name() -> str:
+    """The model whose vectors the index has, or is about to have."""
+    return _choices()[-1].model if mismatch() else embedding.model_name()
+
+
 def coverage() -> tuple[int, int]:
-    """How many passages have a vector from the configured model, and how many there are."""
-    return Vector.objects.filter(vector_set__model=embedding.model_name()).count(), Passage.objects.count()
+    """How many passages have a vector from that model, and how many there are."""
+    return Vector.objects.filter(vector_set__model=model_name()).count(), Passage.objects.count()
+
+
+def _choices() -> list[embedding.Choice]:
+    stored = IndexState.objects.values_list("embedders", flat=True).first() or []
+    return [embedding.Choice(*choice) for choice in stored]
+
+
+def _try_model() -> int:
+    """Its dimensions."""
+    with embedding.passage_embedder() as embed:
+        return int(embed(["Is this working?"]).shape[1])
+
+
+def _record_choice() -> None:
+    mine = embedding.choice()
+    with store.writing() as state:
+        state.embedders = [*(choice for choice in _choices() if choice != mine), mine]
+        VectorSet.objects.filter(model=mine.model).update(local=not mine.remote)
+
+
+def _follow_environment() -> None:
+    choices, mine = _choices(), embedding.choice()
+    if reason := embedding.mismatch(choices):
+        raise MismatchError(reason)
+    if not choices:
+        _record_choice()
+    elif (choices[-1].model, choices[-1].remote) != (mine.model, mine.remote):
+        _try_model()  # A misspelt name or address must not displace a model that works.
+        _record_choice()
 
 
 def _missing() -> QuerySet[Passage]:
@@ -50,6 +101,7 @@ def _missing() -> QuerySet[Passage]:
 
 
 def _fill(progress: Progress, deadline: float) -> None:
+    _follow_environment()
     done, total = coverage()
     progress(done, total)
     if done < total:
@@ -78,10 +130,10 @@ def _batches() -> Iterator[list[tuple[int, str, list[str], str]]]:
 def _store(passages: list[int], vectors: Floats) -> None:
     embedder, dimensions = embedding.configured(), vectors.shape[1]
     with store.writing() as state:
-        VectorSet.objects.filter(model=embedder.name).exclude(dimensions=dimensions).delete()
-        vector_set, _ = VectorSet.objects.update_or_create(
+        vector_set, _ = VectorSet.objects.get_or_create(
             model=embedder.name, defaults={"dimensions": dimensions, "local": not embedder.server}
         )
+        embedder.check_dimensions(dimensions, vector_set.dimensions)
         alive = set(Passage.objects.filter(pk__in=passages).values_list("pk", flat=True))
         Vector.objects.bulk_create(
             Vector(passage_id=passage, vector_set=vector_set, embedding=vector)
@@ -96,7 +148,11 @@ def _finish() -> None:
     current = VectorSet.objects.filter(model=embedding.model_name()).first()
     if current and current.dimensions <= HNSW_MAX_DIMENSIONS and current.vectors.count() >= HNSW_FROM:
         _build_hnsw(current)
-    for old in VectorSet.objects.exclude(model=embedding.model_name()):
+    _retire(VectorSet.objects.exclude(model=embedding.model_name()))
+
+
+def _retire(sets: QuerySet[VectorSet]) -> None:
+    for old in sets:
         with store.writing() as state, connection.cursor() as cursor:
             name = f"vectors_hnsw_{old.pk}"
             old.delete()

@@ -12,6 +12,7 @@ from chat.corpus.index import store
 from chat.corpus.ingest.readers.entries import PAGE_FAULTS, Entry, Found, Gap, Kind, Omitted, omitted
 from chat.corpus.models import Page
 from chat.corpus.sources import Omission, Source
+from chat.text import recipes
 
 BATCH_PASSAGES = 6000
 """Written in one transaction: enough to spread its fixed cost, and little to redo after a crash."""
@@ -125,5 +126,6 @@ class Reconciler:
             for page in report.omitted
         )
         source.complete, source.error = not report.gaps, "; ".join(report.gaps[:3])
+        source.reading = recipes.READING if source.complete else source.reading
         source.synced_at = timezone.now()
         source.save()

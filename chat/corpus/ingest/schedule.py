@@ -1,6 +1,7 @@
 """Keeps the sources in sync without being asked."""
 
 import logging
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -19,16 +20,21 @@ SITE_PERIOD = timedelta(hours=6)
 
 
 def sync_due() -> None:
-    for source in Source.objects.exclude(location=SAMPLE):
-        if _is_due(source, timezone.now()):
-            from chat.corpus.ingest import sync  # Only now, as the parsers are no use to an idle worker.
+    # A source that failed waits for its period, like any other.
+    resync(Source.outdated().filter(error=""))
+    resync(source for source in Source.objects.exclude(location=SAMPLE) if _is_due(source, timezone.now()))
 
-            try:
-                sync.resync(source.location)
-            except SourceError as error:
-                logger.warning("Cannot sync %s: %s", source.name, error)
-            except Exception:
-                logger.exception("Syncing %s failed", source.name)  # The other sources still get their turn.
+
+def resync(sources: Iterable[Source]) -> None:
+    for source in sources:
+        from chat.corpus.ingest import sync  # Only now, as the parsers are no use to an idle worker.
+
+        try:
+            sync.resync(source.location)
+        except SourceError as error:
+            logger.warning("Cannot sync %s: %s", source.name, error)
+        except Exception:
+            logger.exception("Syncing %s failed", source.name)  # The other sources still get their turn.
 
 
 def _is_due(source: Source, now: datetime) -> bool:

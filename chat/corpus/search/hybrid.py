@@ -1,14 +1,17 @@
 """Hybrid search: retrieve, rank, rerank where it is close, then decide what is evidence."""
 
+import logging
 from dataclasses import replace
 
 from chat.corpus.index.fields import Space, embedded_text
 from chat.corpus.queries import PageRef, SearchRequest, SearchResult
 from chat.corpus.search import answerability, keywords, page_index, ranking
-from chat.corpus.search.retrieval import Candidate, retrieve
+from chat.corpus.search.retrieval import Candidate, retrieve, serving
 from chat.providers import embedding, reranking
 from chat.providers.errors import ProviderError
 from chat.text import dictionary
+
+logger = logging.getLogger(__name__)
 
 MAX_CANDIDATES, MAX_RELATED = 20, 8
 EVIDENCE_BYTES, MAX_EVIDENCE = 4000, 6
@@ -21,9 +24,14 @@ DOUBT = 2.0
 
 async def warm_up(*, rerank: bool = False) -> None:
     """Load what searches will need, however long that takes. Raises `ProviderError`."""
-    if Space.CHINESE in (await keywords.look_up({})).sizes:
+    lookup = await keywords.look_up({})
+    if Space.CHINESE in lookup.sizes:
         await dictionary.load()
-    await embedding.warm_up()
+    stored, embedder = serving(lookup)
+    if not stored and (reason := embedding.mismatch(lookup.embedders)):
+        logger.warning("Searching by keywords alone: %s", reason)
+    else:
+        await embedding.warm_up(embedder)
     if rerank:
         await reranking.warm_up()
 

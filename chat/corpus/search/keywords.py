@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from chat.corpus.index import postings
 from chat.corpus.index.fields import Space
 from chat.corpus.search.concepts import Concept
+from chat.providers.embedding import Choice
 from chat.runtime import db
 from chat.text.dictionary import Spelling
 
@@ -23,7 +24,8 @@ SMALLEST_SITE = 200
 _LOOKUP = """
 SELECT -1, convert_to(json_build_array(
     coalesce((SELECT passages FROM index_state), '{}'),
-    coalesce((SELECT json_agg(vector_sets ORDER BY id) FROM vector_sets), '[]')
+    coalesce((SELECT json_agg(vector_sets ORDER BY id) FROM vector_sets), '[]'),
+    coalesce((SELECT embedders FROM index_state), '[]')
 )::text, 'UTF8')
 UNION ALL SELECT bucket, string_agg(data, '') FROM postings WHERE bucket = ANY(%s::int2[]) GROUP BY bucket
 """
@@ -96,6 +98,7 @@ class Lookup:
     sizes: dict[Space, int]
     """Passages in each language that the site has."""
     vector_sets: list[StoredSet]
+    embedders: list[Choice]
     terms: dict[Space, Terms]
 
 
@@ -111,7 +114,9 @@ async def look_up(wanted: dict[Space, Iterable[Concept]]) -> Lookup:
     }
     needed = {code % postings.BUCKETS for of_space in codes.values() for code in of_space.values()}
     buckets = dict(await db.fetch(_LOOKUP, [str(needed or "{}")]))
-    counts, vector_sets = msgspec.json.decode(buckets[_STATE], type=tuple[dict[str, int], list[StoredSet]])
+    counts, vector_sets, embedders = msgspec.json.decode(
+        buckets[_STATE], type=tuple[dict[str, int], list[StoredSet], list[Choice]]
+    )
     sizes: dict[Space, int] = {}
     for language, count in counts.items():
         sizes[Space.of(language)] = sizes.get(Space.of(language), 0) + count
@@ -124,4 +129,4 @@ async def look_up(wanted: dict[Space, Iterable[Concept]]) -> Lookup:
         space: Terms({term: entries(code) for term, code in of_space.items()}, sizes.get(space, 0))
         for space, of_space in codes.items()
     }
-    return Lookup(sizes, vector_sets, terms)
+    return Lookup(sizes, vector_sets, embedders, terms)

@@ -68,8 +68,10 @@ _spaces = {Space.ENGLISH}
 async def retrieve(request: SearchRequest) -> Pool:
     texts = [request.question, *filter(None, (*request.rewordings, request.hypothetical))]
     lookup, spelt = await _look_up(texts)
-    stored, embedder = _serving(lookup.vector_sets)
+    stored, embedder = serving(lookup)
     vector, failures = None, []
+    if not stored and (reason := embedding.mismatch(lookup.embedders)):
+        failures.append(f"embedding: {reason}")
     try:
         vector = await _blend(texts, embedder, stored)
     except ProviderError as error:
@@ -108,12 +110,13 @@ def _top(scores: Floats) -> np.ndarray:
     return places[np.argsort(-scores[places], kind="stable")[:BY_KEYWORD]]
 
 
-def _serving(sets: list[StoredSet]) -> tuple[StoredSet | None, embedding.Embedder]:
+def serving(lookup: Lookup) -> tuple[StoredSet | None, embedding.Embedder]:
     """After a change of model, a local one goes on serving until the new vectors are complete."""
-    configured = embedding.configured()
+    sets, configured = lookup.vector_sets, embedding.configured()
     if sets and sets[0].model != configured.name and sets[0].local:
         return sets[0], embedding.Embedder(sets[0].model)
-    return next((stored for stored in sets if stored.model == configured.name), None), configured
+    usable = (stored for stored in sets if stored.local or configured.server)
+    return next((stored for stored in usable if stored.model == configured.name), None), configured
 
 
 async def _blend(texts: list[str], embedder: embedding.Embedder, stored: StoredSet | None) -> Floats | None:
@@ -125,11 +128,7 @@ async def _blend(texts: list[str], embedder: embedding.Embedder, stored: StoredS
     else:
         asked, *others = await asyncio.gather(*(embedding.embed_question(text, embedder) for text in texts))
         vector = embedding.unit(asked + np.mean(others, axis=0))
-    if len(vector) != stored.dimensions:
-        raise ProviderError(
-            f"{embedder.name} now gives {len(vector)} dimensions, not {stored.dimensions}."
-            " Give a different model a different ASKAI_EMBEDDING_MODEL."
-        )
+    embedder.check_dimensions(len(vector), stored.dimensions)
     return vector
 
 

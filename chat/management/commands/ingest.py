@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from chat.corpus.errors import SourceError
-from chat.corpus.index import vectors
-from chat.corpus.ingest import sync
+from chat.corpus.index import rebuilding, vectors
+from chat.corpus.ingest import schedule, sync
 from chat.corpus.ingest.readers.entries import Found, Gap
 from chat.corpus.sources import Source
 from chat.providers.errors import ProviderError
@@ -30,7 +30,7 @@ class Command(BaseCommand):
         parser.add_argument("--include", metavar="GLOB", action="append", help="read only these paths")
         parser.add_argument("--exclude", metavar="GLOB", action="append", help="leave out these paths")
         parser.add_argument("--dry-run", action="store_true", help="print each page's URL and change nothing")
-        parser.add_argument("--no-wait", action="store_true", help="leave the vectors to `askai serve`")
+        parser.add_argument("--no-wait", action="store_true", help="leave vectors and rebuilds to the worker")
 
     def handle(self, *args: Any, source: str, dry_run: bool, no_wait: bool, **options: Any) -> None:
         try:
@@ -41,6 +41,7 @@ class Command(BaseCommand):
         except SourceError as error:
             raise CommandError(inert(str(error))) from None
         if not dry_run and not no_wait:
+            self.rebuild(chosen)
             self.embed()
 
     def preview(self, source: Source) -> None:
@@ -72,8 +73,18 @@ class Command(BaseCommand):
             if f"{source.own_path}/" in example.url:
                 self.stdout.write("Ask AI shows these pages itself. To cite your own site, add --base-url.")
 
+    def rebuild(self, just_read: Source) -> None:
+        others = Source.outdated().exclude(pk=just_read.pk)
+        if others or rebuilding.pending():
+            self.stdout.write("Rebuilding what an earlier version indexed. Searches go on meanwhile.")
+            schedule.resync(others)
+            rebuilding.rebuild()
+
     def embed(self) -> None:
         done, total = vectors.coverage()
+        if reason := vectors.mismatch():
+            self.stdout.write(f"Keyword search is ready. The vectors are left to the server: {reason}")
+            return
         if done < total:
             self.stdout.write(f"Keyword search is ready. Embedding {total - done:,} passages.")
             self.stdout.flush()

@@ -12,9 +12,7 @@ from chat.corpus.ingest.readers import chunker, locales
 from chat.corpus.ingest.readers.blocks import Block, Heading, Prose
 from chat.corpus.ingest.readers.entries import PageError, WithheldError
 from chat.corpus.ingest.readers.front_matter import Fields
-
-READER_VERSION = 1
-"""Raise it when the same input would be read differently, so that unchanged pages are read again."""
+from chat.text import recipes
 
 _MAX_TITLE = 300
 
@@ -35,7 +33,7 @@ class Address:
 def fingerprint(content: bytes, *context: object) -> str:
     """Changes with a page's bytes, and with anything else that decides how they are read."""
     return hashlib.sha256(
-        repr((READER_VERSION, chunker.PASSAGE_SIZE, context)).encode() + content
+        repr((recipes.READING, chunker.PASSAGE_SIZE, context)).encode() + content
     ).hexdigest()[:32]
 
 
