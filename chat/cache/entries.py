@@ -159,7 +159,7 @@ async def _finds_the_same(entry: Entry) -> bool | None:
     basis = msgspec.convert(rows[0][0], Basis) if rows else None
     if basis is None or not (basis.searches or basis.catalogues):
         return False
-    searches = [await LiveIndex.search(request) for request in basis.searches]
+    searches = [await LiveIndex().search(request) for request in basis.searches]
     catalogues = [await LiveIndex.catalogue(request) for request in basis.catalogues]
     if any(found.failures for found in searches) or any(found.failures for found in catalogues):
         return None

@@ -91,7 +91,9 @@ class Turn:
         self.run = run = Run(RunInput(log.question, self.config, start.state.history), start.index_version)
         log.run_start_ms = self._elapsed_ms()
         try:
-            await live.execute(run, budget_spent=start.budget_spent, on_step=on_step)
+            await live.execute(
+                run, budget_spent=start.budget_spent, on_step=on_step, languages=start.languages
+            )
         finally:
             logs.note_run(log, run)
             self._rows += logs.rows_of_run(log, run)

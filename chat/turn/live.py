@@ -51,10 +51,14 @@ async def load_local_models(config: RagConfig) -> None:
         logger.warning("Searching without a local model, which failed to load: %s", error)
 
 
-async def execute(run: Run, *, budget_spent: bool, on_step: OnStep | None = None) -> RunResult:
+async def execute(
+    run: Run, *, budget_spent: bool, on_step: OnStep | None = None, languages: tuple[str, ...] = ()
+) -> RunResult:
     config = run.input.config
     async with asyncio.timeout(time_allowed(config)):
-        return await facade.execute(run, LiveModels(config, budget_spent=budget_spent), LiveIndex(), on_step)
+        return await facade.execute(
+            run, LiveModels(config, budget_spent=budget_spent), LiveIndex(languages), on_step
+        )
 
 
 async def rerun(given: RunInput) -> Run:

@@ -16,7 +16,7 @@ from chat.turn.request import TurnRequest
 
 _READ = f"""
     SELECT (SELECT coalesce(max(version), 0) FROM index_state), ({limits.TOKENS_TODAY}),
-           ({history.STATE}), ({entries.EXACT}), ({entries.ANY_ALIKE})
+           ({history.STATE}), ({entries.EXACT}), ({entries.ANY_ALIKE}), (SELECT passages FROM index_state)
 """
 _NOWHERE = entries.Address("", uuid.UUID(int=0), uuid.UUID(int=0))
 
@@ -32,6 +32,7 @@ class Opening:
     repeat: entries.Entry | None
     """The entry for these very words, which may be stale."""
     may_be_reworded: bool
+    languages: tuple[str, ...] = ()
 
 
 def _uses_cache(request: TurnRequest, config: RagConfig) -> bool:
@@ -54,7 +55,7 @@ async def read(request: TurnRequest, config: RagConfig) -> Opening:
     uses_cache = _uses_cache(request, config)
     address = entries.address(request.question, config) if uses_cache else _NOWHERE
     params = {"today": limits.today(), "thread": key, "key": address.key, "signature": address.signature}
-    ((index_version, tokens, stored, repeat, alike),) = await db.fetch(_READ, params)
+    ((index_version, tokens, stored, repeat, alike, languages),) = await db.fetch(_READ, params)
 
     thread = Thread(id=key, name=request.thread_name) if stored else await history.start_thread(request, key)
     state = history.from_row(stored)
@@ -70,4 +71,5 @@ async def read(request: TurnRequest, config: RagConfig) -> Opening:
         address if uses_cache else None,
         entries.remember(address.key, entries.read(repeat)) if uses_cache and repeat else None,
         uses_cache and alike,
+        tuple(languages or ()),
     )

@@ -1,6 +1,7 @@
 """Hybrid search: retrieve, rank, rerank where it is close, then decide what is evidence."""
 
 import logging
+from collections.abc import Collection
 from dataclasses import replace
 
 from chat.corpus.index.fields import Space, embedded_text
@@ -36,8 +37,9 @@ async def warm_up(*, rerank: bool = False) -> None:
         await reranking.warm_up()
 
 
-async def search(request: SearchRequest) -> SearchResult:
-    pool = await retrieve(request)
+async def search(request: SearchRequest, languages: Collection[str] = ()) -> SearchResult:
+    """Knowing the site's `languages` can spare a round trip. It never changes the result."""
+    pool = await retrieve(request, languages)
     ranked, failures = ranking.rank(pool, request.question, request.language), pool.failures
     if not ranked:
         return SearchResult((), 0, failures=failures)

@@ -3,6 +3,7 @@
 import asyncio
 import functools
 import itertools
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ from chat.corpus.search.keywords import Floats, Lookup, StoredSet, Terms
 from chat.providers import embedding
 from chat.providers.errors import ProviderError
 from chat.runtime import db
+from chat.text.scripts import ENGLISH, detect
 
 BY_KEYWORD, BY_VECTOR = 16, 20
 EXPANSION_WEIGHT = 0.9
@@ -61,13 +63,11 @@ class Pool:
     failures: tuple[str, ...]
 
 
-# The languages that the site had at the last search: spelling a question for another would be wasted.
-_spaces = {Space.ENGLISH}
-
-
-async def retrieve(request: SearchRequest) -> Pool:
+async def retrieve(request: SearchRequest, languages: Collection[str] = ()) -> Pool:
     texts = [request.question, *filter(None, (*request.rewordings, request.hypothetical))]
-    lookup, spelt = await _look_up(texts)
+    lookup, spelt = await _look_up(
+        texts, set(map(Space.of, languages or (ENGLISH, detect(request.question))))
+    )
     stored, embedder = serving(lookup)
     vector, failures = None, []
     if not stored and (reason := embedding.mismatch(lookup.embedders)):
@@ -89,13 +89,13 @@ async def retrieve(request: SearchRequest) -> Pool:
     return Pool(list(found.values()), embedder.name, lookup.sizes, absent, tuple(failures))
 
 
-async def _look_up(texts: list[str]) -> tuple[Lookup, dict[Space, list[list[Concept]]]]:
+async def _look_up(texts: list[str], likely: set[Space]) -> tuple[Lookup, dict[Space, list[list[Concept]]]]:
     """Each text's concepts in each of the site's languages, and their postings."""
-    spelt = {s: [await concepts(text, chinese=s is Space.CHINESE) for text in texts] for s in sorted(_spaces)}
+    spelt = {s: [await concepts(text, chinese=s is Space.CHINESE) for text in texts] for s in likely}
     lookup = await keywords.look_up({space: itertools.chain(*lists) for space, lists in spelt.items()})
-    _spaces.clear()
-    _spaces.update(lookup.sizes)
-    return await _look_up(texts) if lookup.sizes.keys() - spelt.keys() else (lookup, spelt)
+    if lookup.sizes.keys() - likely:
+        return await _look_up(texts, set(lookup.sizes))
+    return lookup, {space: spelt[space] for space in sorted(lookup.sizes)}
 
 
 def _coverage(terms: Terms, spelt: list[list[Concept]]) -> Floats:
