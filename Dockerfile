@@ -2,7 +2,7 @@ FROM python:3.11-slim AS build
 RUN pip install --no-cache-dir uv
 WORKDIR /source
 COPY . .
-RUN uv venv /opt/askai && uv pip install --python /opt/askai --compile-bytecode --no-cache .
+RUN uv venv /opt/askai && uv pip install --python /opt/askai --compile-bytecode --no-cache --constraint constraints.txt .
 
 FROM python:3.11-slim
 COPY --from=build /opt/askai /opt/askai

@@ -22,8 +22,12 @@ SETTINGS = (
     "sentence_bert_config.json",
 )
 FAMILIES = ("bert", "xlm-roberta")
+REVISIONS = {  # The ranking weights and thresholds are fitted to these very weights.
+    "ibm-granite/granite-embedding-107m-multilingual": "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "1427fd652930e4ba29e8149678df786c240d8825",
+}
 LAYOUT = 1
-"""Raise it when a converted folder must hold something else, and models are converted again."""
+"""Raise it when a revision or the contents of a converted folder change, and models are converted again."""
 
 
 def converted(name: str) -> Path:
@@ -41,7 +45,7 @@ def _download(name: str) -> Path:
     from huggingface_hub import constants, snapshot_download
 
     constants.HF_HUB_DISABLE_TELEMETRY = True
-    return Path(snapshot_download(name, allow_patterns=[CHECKPOINT, *SETTINGS]))
+    return Path(snapshot_download(name, revision=REVISIONS.get(name), allow_patterns=[CHECKPOINT, *SETTINGS]))
 
 
 def _convert(source: Path, target: Path) -> None:
