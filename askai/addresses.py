@@ -12,6 +12,13 @@ from psycopg.conninfo import conninfo_to_dict
 from askai import home
 
 LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]
+# With these, the kernel ends any connection whose Postgres has been out of reach for 20 seconds.
+_DEADLINES = {
+    "connect_timeout": 10,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "tcp_user_timeout": 20_000,
+}
 
 
 def public_url() -> str:
@@ -40,7 +47,7 @@ def database(url: str) -> dict[str, Any]:
         raise ImproperlyConfigured("DATABASE_URL must be like postgres://user:password@host/name.") from None
     names = {"NAME": "dbname", "USER": "user", "PASSWORD": "password", "HOST": "host", "PORT": "port"}
     named = {setting: options.pop(option, "") for setting, option in names.items()}
-    return {"ENGINE": "django.db.backends.postgresql", **named, "OPTIONS": {"connect_timeout": 10} | options}
+    return {"ENGINE": "django.db.backends.postgresql", **named, "OPTIONS": _DEADLINES | options}
 
 
 def networks(texts: list[str]) -> list[str]:

@@ -16,7 +16,7 @@ import shutil
 import tempfile
 from collections import Counter
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import django
@@ -103,10 +103,10 @@ class Site:
 
     def ask(self, text: str, thread: str = "", *, cached: bool = False):
         from chat.runtime import loop
-        from chat.turn import lifecycle, request
+        from chat.turn import request, steps
 
         asked = request.TurnRequest(text, thread, staff="benchmark", bypass_cache=not cached)
-        return loop.wait(lifecycle.ask(asked)).log
+        return loop.wait(steps.take(asked)).log
 
 
 def a_bad_draft_is_cached(site, q, other):
@@ -123,7 +123,7 @@ def another_questions_entry_matches(site, q, other):
 
     site.model.script(writer=[q.says("…")])
     entry = CacheEntry.objects.filter(turn=site.ask(other.text, cached=True))
-    entry.update(key=entries.address(q.text, loop.wait(saved_settings.current())).key)
+    entry.update(**asdict(entries.address(q.text, loop.wait(saved_settings.current()))))
     return site.ask(q.text, cached=True)
 
 

@@ -6,7 +6,7 @@ class ObservabilityConfig(AppConfig):
     name = "observability"
 
     def ready(self) -> None:
-        from chat.turn.ledger import turn_closed
+        from chat.turn.store import turn_closed
         from observability.export import outbox
         from observability.models import Feedback
 

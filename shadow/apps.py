@@ -6,7 +6,7 @@ class ShadowConfig(AppConfig):
     verbose_name = "Shadow runs and datasets"
 
     def ready(self) -> None:
-        from chat.turn.ledger import turn_closed
+        from chat.turn.store import turn_closed
         from observability import retention
         from shadow.runs import queue
 

@@ -1,8 +1,4 @@
-"""The answer cache. A wrong hit is worse than a miss, so an entry has to pass three tests.
-
-It was made the same way (its key includes the models, prompts and settings); it answers the same question
-(`chat.cache.meaning`, and cosine similarity); and the site still gives the same evidence for it (`Basis`).
-"""
+"""Where an answer is filed, and what is stored with it so that it can be checked later."""
 
 import functools
 import hashlib
@@ -10,16 +6,12 @@ import logging
 import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 from importlib.metadata import version
-from typing import Any
 
 import msgspec
 from django.conf import settings
-from django.utils import timezone
 
 from chat.cache import meaning
-from chat.corpus.live import LiveIndex
 from chat.corpus.queries import CatalogueRequest, CatalogueResult, SearchRequest, SearchResult
 from chat.models import CacheEntry, ChatLog
 from chat.pipeline import languages, listings
@@ -28,45 +20,10 @@ from chat.pipeline.prompting import PROMPTS_HASH
 from chat.pipeline.run import Outcome, Run
 from chat.providers import embedding
 from chat.providers.errors import ProviderError
-from chat.runtime import db
 
 logger = logging.getLogger(__name__)
 
-REMEMBERED = 1024
-
-_remembered: dict[uuid.UUID, "Entry"] = {}
 _RELEASE = version("askai")
-_ENTRY = """json_build_object(
-    'id', id, 'question', question, 'turn_id', turn_id, 'answer', answer, 'outcome', outcome,
-    'confidence', confidence, 'sources', sources, 'gaps', gaps,
-    'index_version', index_version, 'created_at', created_at
-)"""
-EXACT = f"SELECT {_ENTRY} FROM cache_entries WHERE key = %(key)s"
-_NEAREST = f"""
-    SELECT {_ENTRY}, 1 - (vector <=> %(vector)s::halfvec) AS similarity
-    FROM cache_entries
-    WHERE signature = %(signature)s AND vector_dims(vector) = vector_dims(%(vector)s::halfvec)
-    ORDER BY similarity DESC LIMIT 5
-"""
-ANY_ALIKE = "SELECT EXISTS (SELECT FROM cache_entries WHERE signature = %(signature)s AND key <> %(key)s)"
-
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    id: uuid.UUID
-    question: str
-    turn_id: uuid.UUID
-    answer: str
-    outcome: str
-    confidence: float | None
-    sources: list[dict[str, str]]
-    gaps: list[str]
-    index_version: int
-    created_at: datetime
-    similarity: float = 1.0
-
-    def has_expired(self, config: RagConfig) -> bool:
-        return timezone.now() - self.created_at > timedelta(hours=config.cache_ttl_hours)
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,67 +63,11 @@ def _address(question: str, config: RagConfig, *models: str) -> Address:
     topic = listings.catalogue_topic(languages.without_request(question))
     plan = (languages.answer_language(question), topic is None)  # Rewordings must be planned alike, too.
     recipe = (_RELEASE, PROMPTS_HASH, config.answer_shaping(), models, plan)
-    return Address(question, _hash(recipe, question), _hash(recipe, meaning.signature(question)))
+    signature = _hash(recipe, meaning.signature(question))
+    return Address(question, _hash(signature, question), signature)
 
 
-def remember(key: uuid.UUID, entry: Entry) -> Entry:
-    """Keep a copy in this process. It spares a read, but is served only once Postgres has vouched for it."""
-    _remembered.pop(key, None)
-    _remembered[key] = entry
-    if len(_remembered) > REMEMBERED:
-        del _remembered[next(iter(_remembered))]
-    return entry
-
-
-def remembered(key: uuid.UUID) -> Entry | None:
-    return _remembered.get(key)
-
-
-def read(row: dict[str, Any], similarity: float = 1.0) -> Entry:
-    return msgspec.convert(row | {"similarity": similarity}, Entry)
-
-
-async def reworded(asked: Address, config: RagConfig) -> list[Entry]:
-    """Entries for the same question in other words, nearest first."""
-    vector = await _vector(asked.question)
-    if vector is None:
-        return []
-    rows = await db.fetch(_NEAREST, {"signature": asked.signature, "vector": db.to_json(vector)})
-    near = (read(*row) for row in rows if config.semantic_cache_threshold <= row[1])
-    return [entry for entry in near if meaning.same_question(asked.question, entry.question)]
-
-
-async def still_holds(entry: Entry, index_version: int, config: RagConfig) -> bool:
-    """Whether the entry may be served. This renews one that an ingest left alone, and evicts a stale one."""
-    if not entry.has_expired(config):
-        if entry.index_version == index_version:
-            return True
-        unchanged = await _finds_the_same(entry)
-        if unchanged is None:
-            return False
-        if unchanged:
-            await db.fetch(
-                "UPDATE cache_entries SET index_version = %s WHERE id = %s", (index_version, entry.id)
-            )
-            return True
-    await db.fetch("DELETE FROM cache_entries WHERE id = %s", (entry.id,))
-    return False
-
-
-async def _finds_the_same(entry: Entry) -> bool | None:
-    """Repeat the entry's searches. None if part of one failed, which proves nothing either way."""
-    rows = await db.fetch("SELECT basis FROM cache_entries WHERE id = %s", (entry.id,))
-    basis = msgspec.convert(rows[0][0], Basis) if rows else None
-    if basis is None or not (basis.searches or basis.catalogues):
-        return False
-    searches = [await LiveIndex().search(request) for request in basis.searches]
-    catalogues = [await LiveIndex.catalogue(request) for request in basis.catalogues]
-    if any(found.failures for found in searches) or any(found.failures for found in catalogues):
-        return None
-    return _fingerprint(searches, catalogues) == basis.found
-
-
-def _fingerprint(searches: Iterable[SearchResult], catalogues: Iterable[CatalogueResult]) -> str:
+def fingerprint(searches: Iterable[SearchResult], catalogues: Iterable[CatalogueResult]) -> str:
     evidence = [sorted((hit.page.hash, hit.hash) for hit in found.evidence) for found in searches]
     listed = [(found.total, sorted(page.hash for page in found.pages)) for found in catalogues]
     return _hash(evidence, listed).hex
@@ -181,16 +82,16 @@ async def entry_for(asked: Address, log: ChatLog, run: Run) -> CacheEntry | None
     basis = Basis(
         tuple(call.request for call in run.searches),
         tuple(call.request for call in run.catalogues),
-        _fingerprint(
+        fingerprint(
             (call.reply for call in run.searches if call.reply),
             (call.reply for call in run.catalogues if call.reply),
         ),
     )
-    row = CacheEntry(
+    return CacheEntry(
         key=asked.key,
         signature=asked.signature,
         question=asked.question,
-        vector=await _vector(log.question),
+        vector=await vector_of(log.question),
         turn_id=log.id,
         answer=log.answer,
         outcome=log.outcome,
@@ -200,11 +101,9 @@ async def entry_for(asked: Address, log: ChatLog, run: Run) -> CacheEntry | None
         basis=basis,
         index_version=run.index_version,
     )
-    remember(row.key, read(db.values(row)))
-    return row
 
 
-async def _vector(question: str) -> list[float] | None:
+async def vector_of(question: str) -> list[float] | None:
     try:
         return list((await embedding.embed_question(question)).tolist())
     except ProviderError as error:

@@ -12,9 +12,10 @@ from django.conf import settings
 from chat.http import events, origins, policy
 from chat.models import ChatLog
 from chat.pipeline.run import StepReport
-from chat.turn import refusals
-from chat.turn.lifecycle import Turn
+from chat.turn import refusals, steps
+from chat.turn.record import Turn
 from chat.turn.refusals import RefusalError
+from chat.turn.request import TurnRequest
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +32,7 @@ def _encoded(headers: Mapping[str, str]) -> list[tuple[bytes, bytes]]:
     return [(name.encode(), value.encode("latin-1")) for name, value in headers.items()]
 
 
-class ChatConsumer(AsyncHttpConsumer):  # type: ignore[misc]
+class ChatConsumer(AsyncHttpConsumer, steps.Caller):  # type: ignore[misc]
     open_streams = 0
 
     async def __call__(
@@ -43,6 +44,7 @@ class ChatConsumer(AsyncHttpConsumer):  # type: ignore[misc]
         """Replaces Channels' loop, which visits a thread for each message and misses a disconnect."""
         self.scope, self.base_send, self._receive = scope, send, receive
         self._cors: dict[str, str] = {}
+        self._trace_id = ""
         body, more = b"", True
         while more and len(body) <= policy.MAX_BODY_BYTES:
             message = await receive()
@@ -57,16 +59,20 @@ class ChatConsumer(AsyncHttpConsumer):  # type: ignore[misc]
 
     async def handle(self, body: bytes) -> None:
         try:
-            turn = await self._admit(body)
+            if request := await self._read(body):
+                await steps.take(request, self)
+            else:
+                await self.send_response(204, b"", headers=_encoded(self._cors))
         except RefusalError as refusal:
             await self._refuse(refusal)
-        except Exception:
-            logger.exception("A turn could not be admitted")
-            await self._refuse(refusals.unavailable("The server cannot answer just now. Please try again."))
-        else:
-            await (self._stream(turn) if turn else self.send_response(204, b"", headers=_encoded(self._cors)))
+        except asyncio.CancelledError:
+            await self._fail(ChatLog.Status.INTERRUPTED)
+            raise
+        except Exception:  # Left to escape after the headers, it would hang the client.
+            logger.exception("A turn could not be stored")
+            await self._fail(ChatLog.Status.FAILED)
 
-    async def _admit(self, body: bytes) -> Turn | None:
+    async def _read(self, body: bytes) -> TurnRequest | None:
         """None for a preflight."""
         headers: dict[str, str] = {}
         for raw_name, raw_value in self.scope["headers"]:
@@ -83,42 +89,36 @@ class ChatConsumer(AsyncHttpConsumer):  # type: ignore[misc]
         if ChatConsumer.open_streams > settings.ASKAI_MAX_STREAMS:
             raise refusals.unavailable("The server is busy with other questions. Please try again.")
         peer = (self.scope.get("client") or [""])[0]
-        return await Turn.admit(await policy.apply(peer, headers, body))
+        return await policy.apply(peer, headers, body)
 
     async def _refuse(self, refusal: RefusalError) -> None:
         headers = {"Content-Type": "application/json", **self._cors, **refusal.headers}
         await self.send_response(refusal.status, msgspec.json.encode(refusal.body), headers=_encoded(headers))
 
-    async def _stream(self, turn: Turn) -> None:
-        headers = {**_STREAM_HEADERS, **self._cors, "X-Trace-Id": turn.log.trace_id}
-        await self.send_headers(headers=_encoded(headers))
-        ending = None
-        try:
-            if turn.log.status == ChatLog.Status.RUNNING:
-                await self._answer(turn)
-            ending = events.ending(turn)
-        except Exception:  # Left to escape after the headers, it would hang the client.
-            logger.exception("A turn could not be closed")
-            turn.log.status = ChatLog.Status.FAILED
-        finally:
-            await self.send_body(ending or events.error(turn.log.status, turn.log.trace_id))
+    async def _fail(self, status: ChatLog.Status) -> None:
+        if self._trace_id:
+            await self.send_body(events.error(status, self._trace_id))
+        else:
+            await self._refuse(refusals.unavailable("The server cannot answer just now. Please try again."))
 
-    async def _answer(self, turn: Turn) -> None:
-        async def send_step(report: StepReport) -> None:
-            await self.send_body(events.step(report), more_body=True)
+    async def admitted(self, turn: Turn) -> None:
+        self._trace_id = turn.log.trace_id
+        await self.send_headers(
+            headers=_encoded(_STREAM_HEADERS | self._cors | {"X-Trace-Id": self._trace_id})
+        )
 
-        watcher = asyncio.create_task(self._watch(turn))
-        try:
-            await turn.answer(send_step)
-        finally:
-            watcher.cancel()
+    async def step(self, report: StepReport) -> None:
+        await self.send_body(events.step(report), more_body=True)
 
-    async def _watch(self, turn: Turn) -> None:
-        """Send heartbeats until the visitor leaves. After the body, a disconnect is all that can arrive."""
+    async def leaves(self) -> None:
+        """Send heartbeats meanwhile. After the body, a disconnect is all that can arrive."""
         while True:
             try:
                 async with asyncio.timeout(HEARTBEAT_SECONDS):
                     await self._receive()
-                return turn.abandon()
+                return
             except TimeoutError:
                 await self.send_body(events.HEARTBEAT, more_body=True)
+
+    async def deliver(self, turn: Turn) -> None:
+        await self.send_body(events.ending(turn))

@@ -7,7 +7,7 @@ import msgspec
 from chat.models import ChatLog
 from chat.pipeline import markdown
 from chat.pipeline.run import StepReport
-from chat.turn.lifecycle import Turn
+from chat.turn.record import Turn
 
 HEARTBEAT = b": still working\n\n"
 _ERRORS = {

@@ -3,10 +3,14 @@
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.db.models import Func, TextField, Value
 
+from chat.models import Page
 from chat.runtime import db
 from chat.runtime.fresh import Fresh
 from chat.turn.refusals import RefusalError
+
+_ORIGIN = Func("url", Value("^https?://[^/?#]+"), function="substring", output_field=TextField())
 
 
 def _origin_of(url: str) -> str:
@@ -17,7 +21,7 @@ def _origin_of(url: str) -> str:
 
 
 async def _read_indexed() -> frozenset[str]:
-    rows = await db.fetch("SELECT DISTINCT substring(url FROM '^https?://[^/?#]+') FROM pages")
+    rows = await db.select(Page.objects.annotate(origin=_ORIGIN).distinct(), "origin")
     origins = {_origin_of(origin) for (origin,) in rows if origin}
     twins = {o.replace("://www.", "://") if "://www." in o else o.replace("://", "://www.") for o in origins}
     return frozenset(origins | twins)
@@ -35,10 +39,9 @@ def is_own(origin: str, host: str) -> bool:
 
 
 async def allowed(origin: str, host: str) -> bool:
-    if is_own(origin, host):
+    listed = settings.ASKAI_ALLOWED_ORIGINS
+    if is_own(origin, host) or "*" in listed or origin in map(_origin_of, listed):
         return True
-    if listed := settings.ASKAI_ALLOWED_ORIGINS:
-        return "*" in listed or origin in map(_origin_of, listed)
     return origin in await _indexed.get()
 
 

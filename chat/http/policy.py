@@ -6,7 +6,6 @@ from importlib import import_module
 from typing import Literal
 
 import msgspec
-from channels.db import database_sync_to_async
 from django.conf import settings
 from django.contrib import auth
 from django.http import HttpRequest, parse_cookie
@@ -14,6 +13,7 @@ from django.http.request import split_domain_port, validate_host
 
 from chat.http import origins
 from chat.models import ChatLog
+from chat.runtime import db
 from chat.turn import visitors
 from chat.turn.refusals import RefusalError, invalid
 from chat.turn.request import TurnRequest
@@ -74,7 +74,7 @@ async def _staff(headers: Mapping[str, str]) -> str:
         return ""
     if "origin" in headers and not origins.is_own(headers["origin"], headers["host"]):
         return ""
-    return str(await database_sync_to_async(_staff_in_session, thread_sensitive=False)(session_key))
+    return await db.on_thread(lambda: _staff_in_session(session_key))
 
 
 def _staff_in_session(session_key: str) -> str:

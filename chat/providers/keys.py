@@ -3,7 +3,6 @@
 import base64
 import functools
 import logging
-from collections.abc import Mapping
 
 from cryptography.fernet import Fernet, InvalidToken
 from django.utils.crypto import salted_hmac
@@ -26,7 +25,3 @@ def decrypt(provider: str, encrypted: str) -> str:
     except InvalidToken:
         logger.error("The %s key was stored under another secret key. Enter it again in the admin.", provider)
         return ""
-
-
-def decrypt_all(encrypted: Mapping[str, str]) -> dict[str, str]:
-    return {provider: decrypt(provider, token) for provider, token in encrypted.items()}

@@ -1,30 +1,37 @@
-"""Postgres from the event loop.
+"""Postgres from the event loop, so that an open stream holds neither a thread nor a connection.
 
-A turn makes a handful of fixed queries. Sent as prepared statements from the loop they cost a fraction of
-the ORM on a thread, and an open stream holds neither a thread nor a connection. All else uses the ORM.
+Queries are written with the ORM and sent by `select`. The few that are SQL are those that a benchmark showed
+to need it: see docs/benchmarks.md. Every statement has a deadline, and raises `Unavailable` past it.
 """
 
 import asyncio
 import functools
 import math
+import socket
 import time
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
 
 import msgspec
 import psycopg
+from channels.db import database_sync_to_async
+from django.db import OperationalError
 from django.db import connection as orm_connection
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from psycopg.types.json import set_json_loads
 from psycopg_pool import AsyncConnectionPool, PoolTimeout
 
 from chat.runtime import loop
 
+T = TypeVar("T")
 Connection = psycopg.AsyncConnection[tuple[Any, ...]]
 Params = Sequence[Any] | Mapping[str, Any]
 
 POOL_SIZE = 6
 TIMEOUT_SECONDS = 5
+"""The wait for a connection."""
+STATEMENT_SECONDS = 8.0
 Unavailable = psycopg.OperationalError
 
 _pools: dict[asyncio.AbstractEventLoop, AsyncConnectionPool[Connection]] = {}
@@ -35,6 +42,7 @@ async def _configure(connection: Connection) -> None:
     set_json_loads(msgspec.json.decode, connection)
     # Without the iterative scan, a filtered vector search returns fewer rows than it was asked for.
     await connection.execute("SET hnsw.iterative_scan = relaxed_order")
+    await connection.execute(f"SET statement_timeout = {round(1000 * STATEMENT_SECONDS)}")
 
 
 async def _pool() -> AsyncConnectionPool[Connection]:
@@ -71,23 +79,50 @@ async def _borrow(pool: AsyncConnectionPool[Connection]) -> Connection:
                 raise
 
 
+def _hang_up(connection: Connection) -> None:
+    """Make the wait on a silent connection end as it would on a dropped one."""
+    with suppress(OSError, Unavailable), socket.socket(fileno=socket.dup(connection.fileno())) as line:
+        line.shutdown(socket.SHUT_RDWR)
+
+
 async def fetch(sql: str, params: Params = ()) -> list[tuple[Any, ...]]:
-    """Run one statement, which is its own transaction, and return its rows. Raises `Unavailable`."""
+    """Run one statement, which is its own transaction, and return its rows.
+
+    If the connection is lost, the statement is sent once more. It may have been committed the first time.
+    """
     global _answered_at
-    pool = await _pool()
-    spare_attempts = POOL_SIZE  # After a restart of Postgres, every pooled connection fails once.
+    pool, is_retry = await _pool(), False
     while True:
         connection = await _borrow(pool)
+        # A Postgres that is merely slow gives up by itself, just before this.
+        alarm = asyncio.get_running_loop().call_later(1.1 * STATEMENT_SECONDS, _hang_up, connection)
         try:
             cursor = await connection.execute(sql, params, binary=True)
             _answered_at = time.monotonic()
             return await cursor.fetchall() if cursor.rownumber is not None else []
         except Unavailable:
-            if not (connection.broken and spare_attempts):
+            if is_retry or not connection.broken:
                 raise
-            spare_attempts -= 1
         finally:
+            alarm.cancel()
             await pool.putconn(connection)
+        await pool.drain()  # Whatever ended this connection has most likely ended the others.
+        is_retry = True
+
+
+async def select(rows: QuerySet[Any, Any], *fields: str) -> list[tuple[Any, ...]]:
+    """`rows.values_list(*fields)`, without a thread."""
+    return await fetch(*rows.values_list(*fields).query.sql_with_params())
+
+
+async def on_thread(work: Callable[[], T]) -> T:
+    """For the ORM's rare writes, and for Django's own code. They are never repeated."""
+    try:
+        async with asyncio.timeout(STATEMENT_SECONDS):
+            result: T = await database_sync_to_async(work, thread_sensitive=False)()
+            return result
+    except (TimeoutError, OperationalError) as error:
+        raise Unavailable(str(error) or f"no reply within {STATEMENT_SECONDS:g} s") from error
 
 
 def to_json(value: object) -> str:
@@ -105,7 +140,7 @@ def values(row: Model) -> dict[str, Any]:
     return {column: getattr(row, name) for column, name in columns(type(row)).items()}
 
 
-def insert(rows: Iterable[Model], *, only_if: str = "true") -> tuple[list[str], dict[str, str]]:
+def insert(rows: Iterable[Model], *, only_if: str) -> tuple[list[str], dict[str, str]]:
     """Unsaved model instances as INSERT clauses and their parameters, to go into one statement's WITH."""
     tables: dict[type[Model], list[dict[str, Any]]] = {}
     for row in rows:

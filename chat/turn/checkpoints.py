@@ -43,7 +43,7 @@ def if_due(state: ThreadState, log: ChatLog, run: Run | None, config: RagConfig)
     return Checkpoint(
         thread_id=log.thread_id,
         turn_id=log.id,
-        through=state.turn_count,
+        through=state.thread.turn_count,
         summary=[*state.history.summary, *asked][-SUMMARY_QUESTIONS:],
         question=_clipped(log.question, KEPT_TEXT_LENGTH),
         standalone_question=_clipped(log.standalone_question, KEPT_TEXT_LENGTH),

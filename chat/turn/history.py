@@ -1,86 +1,96 @@
 """A thread's history: its latest checkpoint and the turns that the checkpoint does not cover."""
 
 import uuid
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import msgspec
+from django.db.models import Q, QuerySet
 
-from chat.models import Thread
+from chat.models import ChatLog, Checkpoint, Thread
 from chat.pipeline.run import History, PastTurn
 from chat.runtime import db
 from chat.turn.refusals import invalid
 from chat.turn.request import TurnRequest, is_uuid
 
-# One statement, so one snapshot: positions follow commits, and it sees all of them up to `turn_count`.
-STATE = """
-    SELECT json_build_object(
-        'turn_count', t.turn_count,
-        'inherited', t.inherited,
-        'opening', (SELECT question FROM chat_logs WHERE thread_id = t.id AND position = 1),
-        'checkpoint', to_json(c),
-        'turns', (
-            SELECT coalesce(json_agg(json_build_object(
-                'trace_id', replace(id::text, '-', ''), 'question', question,
-                'standalone_question', standalone_question, 'answer', answer, 'gaps', gaps
-            ) ORDER BY position), '[]')
-            FROM chat_logs
-            WHERE thread_id = t.id AND position > coalesce(c.through, 0) AND id IS DISTINCT FROM c.turn_id
-        )
-    )
-    FROM threads t
-    LEFT JOIN LATERAL (
-        SELECT * FROM checkpoints WHERE thread_id = t.id ORDER BY through DESC, created_at DESC LIMIT 1
-    ) c ON true
-    WHERE t.id = %(thread)s
-"""
+_SAID = ("question", "standalone_question", "answer", "gaps")
 
 
 @dataclass(frozen=True, slots=True)
 class ThreadState:
+    thread: Thread
+    """Not stored yet, if this is its first turn."""
     history: History = History()
-    turn_count: int = 0
-    opening_question: str | None = None
+    opening_question: str = ""
 
 
-def from_row(row: dict[str, Any] | None) -> ThreadState:
-    """Read what `STATE` selected."""
-    if row is None:
-        return ThreadState()
-    if saved := row["checkpoint"]:
-        last = msgspec.convert(saved | {"trace_id": uuid.UUID(saved["turn_id"]).hex}, PastTurn)
-        base = History(uuid.UUID(saved["id"]).hex, tuple(saved["summary"]), (last,))
-    else:
-        base = msgspec.convert(row["inherited"] or {}, History)
-    turns = msgspec.convert(row["turns"], tuple[PastTurn, ...])
-    history = History(base.checkpoint_id, base.summary, base.turns + turns)
-    return ThreadState(history, row["turn_count"], None if row["inherited"] else row["opening"])
+async def load(request: TurnRequest) -> ThreadState:
+    """The thread that a request continues or starts. Staff who name a visitor's thread start a fork of it."""
+    thread = Thread(id=request.thread_key(), name=request.thread_name, by_staff=bool(request.staff))
+    if not request.thread_id:
+        return ThreadState(thread)
+    if state := await _stored(thread):
+        return state
+    if (
+        request.staff
+        and (key := await _visitors_thread(request))
+        and (state := await _stored(Thread(id=key)))
+    ):
+        thread.forked_from_id, thread.inherited = key, msgspec.to_builtins(state.history)
+        return ThreadState(thread, state.history)
+    return ThreadState(thread)
 
 
-async def load(key: uuid.UUID) -> ThreadState:
-    rows = await db.fetch(STATE, {"thread": key})
-    return from_row(rows[0][0] if rows else None)
+async def seen_by(log: ChatLog) -> History:
+    """The history that a log says its turn had, as far as those turns are still kept."""
+    base = History()
+    if log.input_checkpoint_id and (
+        saved := await _latest(Checkpoint.objects.filter(pk=log.input_checkpoint_id))
+    ):
+        base, _ = saved
+    return await _extended(base, ChatLog.objects.filter(pk__in=log.input_turns)) if log.input_turns else base
 
 
-async def start_thread(request: TurnRequest, key: uuid.UUID) -> Thread:
-    """A thread that is not stored yet. If staff name a visitor's thread, it is a fork of that one."""
-    thread = Thread(id=key, name=request.thread_name, by_staff=bool(request.staff))
-    if request.staff and request.thread_id and (original := await _visitors_thread(request)):
-        thread.forked_from_id = original
-        thread.inherited = msgspec.to_builtins((await load(original)).history)
-    return thread
+async def _stored(thread: Thread) -> ThreadState | None:
+    """Positions follow commits, so stopping at the count that was read first gives one moment's view."""
+    rows = await db.select(Thread.objects.filter(pk=thread.pk), "turn_count", "inherited")
+    if not rows:
+        return None
+    ((thread.turn_count, inherited),) = rows
+    turns = ChatLog.objects.filter(thread=thread.pk, position__lte=thread.turn_count)
+    saved = await _latest(Checkpoint.objects.filter(thread=thread.pk, turn__position__lte=thread.turn_count))
+    base, through = saved or (msgspec.convert(inherited or {}, History), 0)
+    opening = [] if inherited else await db.select(turns.filter(position=1), "question")
+    return ThreadState(
+        thread, await _extended(base, turns.filter(position__gt=through)), *(q for (q,) in opening)
+    )
+
+
+async def _latest(checkpoints: QuerySet[Checkpoint]) -> tuple[History, int] | None:
+    """The newest as a history, and the position up to which it covers the thread."""
+    newest = checkpoints.order_by("-through", "-created_at")[:1]
+    for key, summary, through, *turn in await db.select(newest, "pk", "summary", "through", "turn", *_SAID):
+        return History(key.hex, tuple(summary), (_past(*turn),)), through
+    return None
+
+
+async def _extended(base: History, turns: QuerySet[ChatLog]) -> History:
+    later = turns.exclude(pk__in=[turn.trace_id for turn in base.turns])
+    rows = await db.select(later.order_by("thread__created_at", "position"), "pk", *_SAID)
+    return replace(base, turns=(*base.turns, *(_past(*row) for row in rows)))
+
+
+def _past(key: uuid.UUID, question: str, standalone_question: str, answer: str, gaps: list[str]) -> PastTurn:
+    return PastTurn(key.hex, question, standalone_question, answer, tuple(gaps))
 
 
 async def _visitors_thread(request: TurnRequest) -> uuid.UUID | None:
-    """The visitor's thread that staff mean, by its id or by its internal key."""
+    """The visitor's thread that staff mean: the one at their own address, or else by its id or its key."""
     name, own = request.thread_name, request.visitor_thread_key()
-    rows = await db.fetch(
-        """SELECT id FROM threads WHERE NOT by_staff AND (name = %(name)s OR id IN (%(own)s, %(key)s))
-           ORDER BY id = %(own)s DESC LIMIT 5""",
-        {"name": name, "own": own, "key": uuid.UUID(name) if is_uuid(name) else own},
-    )
-    found: list[uuid.UUID] = [key for (key,) in rows]
-    if len(found) > 1 and found[0] != own:
+    named = Thread.objects.filter(Q(name=name) | Q(pk=name if is_uuid(name) else own), by_staff=False)
+    if await db.select(Thread.objects.filter(pk=own), "pk"):
+        return own
+    found: list[uuid.UUID] = [key for (key,) in await db.select(named.order_by("-created_at")[:5], "pk")]
+    if len(found) > 1:
         keys = ", ".join(key.hex for key in found)
         raise invalid(
             f"Several visitors' threads have this thread_id. Give one of their keys instead: {keys}"

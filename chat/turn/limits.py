@@ -3,9 +3,11 @@
 import math
 from datetime import datetime, timedelta
 
+from django.db.models import F
 from django.http import HttpRequest
 from django.utils import timezone
 
+from chat.models import Counter
 from chat.pipeline.config import RagConfig
 from chat.runtime import db
 from chat.turn import visitors
@@ -13,23 +15,13 @@ from chat.turn.refusals import RefusalError
 
 TOKENS = "tokens"
 
-ADD_TOKENS = f"""
-    INSERT INTO counters (name, period, used) SELECT '{TOKENS}', %(today)s, %(tokens)s::bigint
-    WHERE %(tokens)s::bigint > 0
-    ON CONFLICT (name, period) DO UPDATE SET used = counters.used + excluded.used
+# Returns no row at the limit. The row's lock makes it exact under any concurrency.
+TAKE_ONE = """
+    INSERT INTO counters (name, period, used)
+    SELECT %(counter)s::text, %(period)s, 1 WHERE %(limit)s::bigint > 0
+    ON CONFLICT (name, period) DO UPDATE SET used = counters.used + 1 WHERE counters.used < %(limit)s::bigint
+    RETURNING used
 """
-TOKENS_TODAY = f"SELECT coalesce(max(used), 0) FROM counters WHERE name = '{TOKENS}' AND period = %(today)s"
-
-
-def take_one(provided: str = "true") -> str:
-    """SQL that returns no row at the limit. The row's lock makes it exact under any concurrency."""
-    return f"""
-        INSERT INTO counters (name, period, used)
-        SELECT %(counter)s::text, %(period)s, 1 WHERE %(limit)s::bigint > 0 AND {provided}
-        ON CONFLICT (name, period) DO UPDATE SET used = counters.used + 1
-        WHERE counters.used < %(limit)s::bigint
-        RETURNING used
-    """
 
 
 def day_of(moment: datetime) -> datetime:
@@ -56,18 +48,21 @@ async def throttle(request: HttpRequest, name: str, per_minute: int) -> None:
         return
     minute = timezone.now().replace(second=0, microsecond=0)
     counter = f"{name}:{visitors.of_request(request).key}"
-    if not await db.fetch(take_one(), {"counter": counter, "period": minute, "limit": per_minute}):
+    if not await db.fetch(TAKE_ONE, {"counter": counter, "period": minute, "limit": per_minute}):
         raise _reached(f"At most {per_minute} requests a minute.", minute + timedelta(minutes=1))
 
 
-def over_budget(config: RagConfig, tokens_today: int) -> bool:
-    return 0 < config.daily_token_budget <= tokens_today
-
-
 async def budget_spent(config: RagConfig) -> bool:
-    ((used,),) = await db.fetch(TOKENS_TODAY, {"today": today()})
-    return over_budget(config, used)
+    spent = Counter.objects.filter(name=TOKENS, period=today(), used__gte=config.daily_token_budget)
+    return bool(config.daily_token_budget and await db.select(spent, "used"))
 
 
 async def spend(tokens: int) -> None:
-    await db.fetch(ADD_TOKENS, {"today": today(), "tokens": tokens})
+    """For tokens that were used outside any turn."""
+
+    def add() -> None:
+        counter, _ = Counter.objects.get_or_create(name=TOKENS, period=today())
+        Counter.objects.filter(pk=counter.pk).update(used=F("used") + tokens)
+
+    if tokens:
+        await db.on_thread(add)

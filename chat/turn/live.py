@@ -1,16 +1,12 @@
-"""The two ports on today's models and index."""
+"""A run on today's models and index."""
 
-import asyncio
 import logging
 import time
 
-from chat.corpus.index import store
 from chat.corpus.live import LiveIndex
 from chat.corpus.search import hybrid
-from chat.pipeline import facade
 from chat.pipeline.config import RagConfig
-from chat.pipeline.engine import OnStep
-from chat.pipeline.run import Run, RunInput, RunResult
+from chat.pipeline.run import Run, RunInput
 from chat.providers import chat, endpoints
 from chat.providers.errors import ProviderError
 from chat.providers.messages import ModelReply, ModelRequest
@@ -51,22 +47,7 @@ async def load_local_models(config: RagConfig) -> None:
         logger.warning("Searching without a local model, which failed to load: %s", error)
 
 
-async def execute(
-    run: Run, *, budget_spent: bool, on_step: OnStep | None = None, languages: tuple[str, ...] = ()
-) -> RunResult:
-    config = run.input.config
-    async with asyncio.timeout(time_allowed(config)):
-        return await facade.execute(
-            run, LiveModels(config, budget_spent=budget_spent), LiveIndex(languages), on_step
-        )
-
-
-async def rerun(given: RunInput) -> Run:
-    """Run an input outside any turn: no log, history, cache or quota. Its tokens count against the budget."""
-    await load_local_models(given.config)
-    run = Run(given, await store.version())
-    try:
-        await execute(run, budget_spent=await limits.budget_spent(await saved_settings.current()))
-    finally:
-        await limits.spend(run.usage.input + run.usage.output)
-    return run
+async def start(given: RunInput) -> tuple[Run, LiveModels, LiveIndex]:
+    """A new run on today's index, and its two ports."""
+    budget_spent, index = await limits.budget_spent(await saved_settings.current()), await LiveIndex.now()
+    return Run(given, index.version), LiveModels(given.config, budget_spent=budget_spent), index

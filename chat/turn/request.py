@@ -65,10 +65,10 @@ class TurnRequest:
         return self.thread_id or str(self._new_id)
 
     def visitor_thread_key(self) -> uuid.UUID:
-        """The thread that this name means to a visitor at this address."""
+        """Anyone could guess a short name, so on a public server it only labels a new thread."""
         if is_uuid(self.thread_name):
             return thread_key(self.thread_name.lower(), "")
-        if self.visitor and self.visitor.reliable:
+        if self.visitor and self.visitor.local:
             return thread_key(self.thread_name, self.visitor.key)
         return uuid.uuid4()
 

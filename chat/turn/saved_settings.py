@@ -10,7 +10,7 @@ import msgspec
 from django.conf import settings
 from django.db import transaction
 
-from chat.models import RagSettings
+from chat.models import ProviderKey, RagSettings
 from chat.pipeline.config import RagConfig
 from chat.pipeline.engine import BUILTIN, load_engine
 from chat.providers import endpoints, keys
@@ -33,13 +33,11 @@ class _Stored:
 
 
 async def _read() -> _Stored:
-    ((values, encrypted),) = await db.fetch(
-        """SELECT (SELECT "values" FROM rag_settings),
-                  (SELECT json_object_agg(provider, encrypted) FROM provider_keys)"""
-    )
-    config = msgspec.convert(values or {}, RagConfig)
+    saved = await db.select(RagSettings.objects.all(), "values")
+    encrypted = await db.select(ProviderKey.objects.all(), "provider", "encrypted")
+    config = msgspec.convert(saved[0][0] if saved else {}, RagConfig)
     config = dataclasses.replace(config, model=config.model or settings.ASKAI_MODEL)
-    return _Stored(config, keys.decrypt_all(encrypted or {}))
+    return _Stored(config, {provider: keys.decrypt(provider, token) for provider, token in encrypted})
 
 
 _stored = Fresh(_read, seconds=0.5)

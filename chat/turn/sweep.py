@@ -7,7 +7,7 @@ from django.utils import timezone
 from chat.models import CacheEntry, ChatLog, Counter
 from chat.pipeline.config import RagConfig
 from chat.runtime import loop
-from chat.turn import ledger, limits, saved_settings
+from chat.turn import limits, saved_settings, store
 
 
 def sweep() -> None:
@@ -21,7 +21,7 @@ def close_overdue(config: RagConfig) -> None:
     overdue = ChatLog.objects.filter(status=ChatLog.Status.RUNNING, deadline__lt=timezone.now())
     for log in overdue.select_related("thread"):
         log.status, log.error = ChatLog.Status.INTERRUPTED, "The server stopped before the turn ended."
-        loop.wait(ledger.close(log.thread, log, config))
+        loop.wait(store.close(log.thread, log, config))
 
 
 def trim_cache(config: RagConfig) -> None:

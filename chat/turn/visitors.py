@@ -5,6 +5,7 @@ import ipaddress
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -20,6 +21,8 @@ class Visitor:
     key: str
     reliable: bool = True
     """False if the address is a proxy's, and so may be shared by everyone."""
+    local: bool = False
+    """The caller is on this machine, and nobody else can reach the server."""
 
 
 def identify(peer: str, headers: Mapping[str, str]) -> Visitor:
@@ -28,7 +31,8 @@ def identify(peer: str, headers: Mapping[str, str]) -> Visitor:
     address = _parse(peer)
     forwarded = any(name in headers for name in (header, *_FORWARDING_HEADERS))
     if not (forwarded and _is_trusted(address) and header in headers):
-        return Visitor(_key(address), reliable=not forwarded)
+        local = not forwarded and bool(address and address.is_loopback) and _is_private()
+        return Visitor(_key(address), not forwarded, local)
     # Each proxy appends the peer that it saw, so all that is left of the last stranger could be made up.
     for hop in reversed(headers[header].split(",")):
         address = _parse(hop)
@@ -40,6 +44,13 @@ def identify(peer: str, headers: Mapping[str, str]) -> Visitor:
 def of_request(request: HttpRequest) -> Visitor:
     headers = {name.lower(): value for name, value in request.headers.items()}
     return identify(request.META.get("REMOTE_ADDR", ""), headers)
+
+
+def _is_private() -> bool:
+    """Whether the server goes by a loopback name alone. A proxy need not say that it is one."""
+    host = urlsplit(settings.ASKAI_PUBLIC_URL).hostname or ""
+    named = host == "localhost" or getattr(_parse(host), "is_loopback", False)
+    return named and "*" not in settings.ALLOWED_HOSTS
 
 
 @functools.lru_cache(maxsize=1024)

@@ -2,18 +2,19 @@
 
 import asyncio
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from chat.corpus.index import store
-from chat.corpus.live import LiveIndex
 from chat.pipeline import facade
 from chat.pipeline.config import RagConfig
-from chat.pipeline.ports import describe
+from chat.pipeline.ports import ModelPort, SearchPort, describe
 from chat.pipeline.run import Call, Run, RunInput
+from chat.runtime import db
 from chat.turn import limits, live, saved_settings
 from observability.replay.recorded import RecordedPorts, calls_of
+
+Work = Callable[[Run, ModelPort, SearchPort], Awaitable[object]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,26 +27,34 @@ class Rerun:
 
 async def exactly(recorded: Run) -> Rerun:
     """No model, no index and no database."""
-    return await _execute(Run(recorded.input, recorded.index_version), RecordedPorts(calls_of(recorded)))
+    ports = RecordedPorts(calls_of(recorded))
+    return await _execute(Run(recorded.input, recorded.index_version), ports, facade.execute)
 
 
-async def changed(given: RunInput, keeping: Sequence[Call[Any, Any]] = ()) -> Rerun:
-    """What the input asks that `keeping` does not answer goes to today's models and index."""
-    models = live.LiveModels(
-        given.config, budget_spent=await limits.budget_spent(await saved_settings.current())
-    )
+async def changed(
+    given: RunInput, keeping: Sequence[Call[Any, Any]] = (), work: Work = facade.execute
+) -> Rerun:
+    """Run an input outside any turn: no log, cache or quota. Its tokens count against the budget.
+
+    What it asks that `keeping` does not answer goes to today's models and index.
+    """
     await live.load_local_models(given.config)
-    ports = RecordedPorts(keeping, (models, LiveIndex()))
+    run, models, index = await live.start(given)
+    ports = RecordedPorts(keeping, (models, index))
     try:
-        return await _execute(Run(given, await store.version()), ports)
+        return await _execute(run, ports, work)
     finally:
         await limits.spend(ports.live_tokens)
 
 
-async def _execute(run: Run, ports: RecordedPorts) -> Rerun:
+async def _execute(run: Run, ports: RecordedPorts, work: Work) -> Rerun:
     try:
         async with asyncio.timeout(live.time_allowed(run.input.config)):
-            await facade.execute(run, ports, ports)
+            await work(run, ports, ports)
+    except db.Unavailable:
+        raise  # It says nothing of the run.
+    except TimeoutError:
+        return Rerun(run, ports, "It ran past its deadline.")
     except Exception as error:
         return Rerun(run, ports, describe(error))
     return Rerun(run, ports)

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-import msgspec
 from django import forms
 
 from chat.models import ChatLog
-from chat.pipeline.run import History
+from chat.runtime import loop
+from chat.turn.history import seen_by
 from shadow.evaluation.cases import MAX_EARLIER_QUESTIONS
 from shadow.models import SavedCase, SavedDataset
 
@@ -56,12 +56,7 @@ class CaseForm(forms.ModelForm[SavedCase]):
 
 def initial_from(turn: ChatLog) -> dict[str, Any]:
     """The questions alone. The answer is what went wrong, so none of it becomes an expectation."""
-    inherited = msgspec.convert(turn.thread.inherited or {}, History)
-    earlier = turn.thread.turns.filter(position__isnull=False, created_at__lt=turn.created_at)
-    questions = [
-        *inherited.summary,
-        *(past.question for past in inherited.turns),
-        *earlier.order_by("position").values_list("question", flat=True),
-    ]
+    seen = loop.wait(seen_by(turn))
+    questions = [*seen.summary, *(past.question for past in seen.turns)]
     history = [" ".join(question.split()) for question in questions[-MAX_EARLIER_QUESTIONS:]]
     return {"question": turn.question, "history": history}

@@ -8,8 +8,8 @@ from dataclasses import replace
 from chat.models import ChatLog, Thread
 from chat.pipeline.config import RagConfig
 from chat.runtime import db
-from chat.turn import lifecycle
-from chat.turn.lifecycle import Turn
+from chat.turn import steps
+from chat.turn.record import Turn
 from chat.turn.request import TurnRequest
 from shadow.evaluation import scoring
 from shadow.evaluation.cases import Case, Dataset
@@ -69,7 +69,7 @@ async def _converse(case: Case, origin: uuid.UUID | None, config: RagConfig) -> 
     if origin:
         await _fork(request, origin)
     for question in (*case.history, case.question):
-        if _fault(turn := await lifecycle.ask(replace(request, question=question))):
+        if _fault(turn := await steps.take(replace(request, question=question))):
             break
     return turn
 
@@ -77,8 +77,7 @@ async def _converse(case: Case, origin: uuid.UUID | None, config: RagConfig) -> 
 async def _fork(request: TurnRequest, origin: uuid.UUID) -> None:
     """The new thread inherits nothing, but it repeats a visitor's words, and so is erased with theirs."""
     thread = Thread(id=request.thread_key(), name=request.thread_name, by_staff=True, forked_from_id=origin)
-    (insert,), params = db.insert([thread])
-    await db.fetch(f"WITH {insert} SELECT", params)
+    await db.on_thread(thread.save)
 
 
 def _fault(turn: Turn) -> str:

@@ -3,15 +3,14 @@
 import asyncio
 from dataclasses import dataclass, replace
 
-from chat.corpus.live import LiveIndex
 from chat.pipeline import critic, prompting
 from chat.pipeline.engine import Context
 from chat.pipeline.markdown import without_citations
-from chat.pipeline.ports import Recorder
+from chat.pipeline.ports import ModelPort, Recorder, SearchPort
 from chat.pipeline.research import Findings
 from chat.pipeline.run import Critique, Run, RunInput, RunResult
 from chat.providers.errors import ProviderError
-from chat.turn import limits, live, saved_settings
+from observability.replay import rerun
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,17 +27,18 @@ async def judge(given: RunInput, primary: RunResult, baseline: RunResult) -> Jud
     model = given.config.model_for("critic") or given.config.model_for("writer")
     if not model:
         return Judgement()
-    config = replace(
-        given.config, critic_model=model, fallback_model=""
-    )  # A fallback would be a second judge.
-    run = Run(replace(given, config=config), index_version=0)
-    models = live.LiveModels(config, budget_spent=await limits.budget_spent(await saved_settings.current()))
-    context = Context(run, Recorder(run, models, LiveIndex()), None)
-    first, second = await asyncio.gather(_critique(context, primary), _critique(context, baseline))
-    await limits.spend(tokens := run.usage.input + run.usage.output)
-    if first and second:
-        return Judgement(model, tokens, primary=first, baseline=second)
-    return Judgement(model, tokens, "; ".join(dict.fromkeys(run.failures)) or "Its reply could not be read.")
+    critiques: list[Critique | None] = []
+
+    async def both(run: Run, models: ModelPort, index: SearchPort) -> None:
+        context = Context(run, Recorder(run, models, index), None)
+        critiques.extend(await asyncio.gather(_critique(context, primary), _critique(context, baseline)))
+
+    config = replace(given.config, critic_model=model, fallback_model="")  # That would be a second judge.
+    again = await rerun.changed(replace(given, config=config), work=both)
+    tokens, failures = again.ports.live_tokens, "; ".join(dict.fromkeys(again.run.failures))
+    if critiques and all(critiques):
+        return Judgement(model, tokens, "", *critiques)
+    return Judgement(model, tokens, failures or again.error or "Its reply could not be read.")
 
 
 async def _critique(run: Context, result: RunResult) -> Critique | None:

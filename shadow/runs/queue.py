@@ -32,7 +32,7 @@ def begin_attempt(pair: ShadowRun, daily_limit: int) -> bool:
     with transaction.atomic(), connection.cursor() as cursor:
         if not pair.attempts:
             cursor.execute(
-                limits.take_one(), {"counter": COUNTER, "period": limits.today(), "limit": daily_limit}
+                limits.TAKE_ONE, {"counter": COUNTER, "period": limits.today(), "limit": daily_limit}
             )
             if not cursor.rowcount:
                 return False

@@ -8,12 +8,13 @@ from typing import Any
 from django.db import OperationalError
 from django.utils import timezone
 
-from chat.corpus.index import store
+from chat.corpus.live import LiveIndex
 from chat.models import Recording
 from chat.pipeline.ports import describe
 from chat.pipeline.run import Run
 from chat.runtime import db, locks, loop, tracing
 from chat.turn import live, saved_settings
+from observability.replay import rerun
 from shadow.baseline import baseline_of
 from shadow.models import ShadowRun
 from shadow.models.pairs import Side, columns
@@ -59,8 +60,6 @@ def _attempt(pair: ShadowRun) -> dict[str, Any]:
         return values | loop.wait(_shadow(primary, pair.turn_id.hex))
     except (OperationalError, db.Unavailable):
         raise  # No fault of the baseline's. The row stays pending.
-    except TimeoutError:
-        return values | {"error": "The baseline ran past its deadline."}
     except Exception as error:
         logger.exception("%s failed", pair)
         return values | {"error": describe(error)}
@@ -68,8 +67,11 @@ def _attempt(pair: ShadowRun) -> dict[str, Any]:
 
 async def _shadow(primary: Run, trace_id: str) -> dict[str, Any]:
     tracing.trace_id.set(trace_id)
-    baseline = await live.rerun(replace(primary.input, config=baseline_of(primary.input.config)))
-    index_changed = await store.version() != primary.index_version  # It only grows, so this spans both runs.
+    again = await rerun.changed(replace(primary.input, config=baseline_of(primary.input.config)))
+    if again.error:
+        return {"error": again.error}
+    baseline = again.run
+    index_changed = (await LiveIndex.now()).version != primary.index_version  # This spans both runs.
     judged = Judgement()
     if primary.result and baseline.result and not baseline.failures:
         judged = await judge(primary.input, primary.result, baseline.result)

@@ -5,7 +5,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from chat.models import ChatLog
 from chat.runtime import loop
 from chat.terminal import inert
-from chat.turn import lifecycle, live, saved_settings
+from chat.turn import live, saved_settings, steps
 from chat.turn.refusals import RefusalError
 from chat.turn.request import TurnRequest
 
@@ -22,7 +22,7 @@ class Command(BaseCommand):
         try:
             request = TurnRequest(question, thread or "", staff="command", scope=ChatLog.Scope.ADMIN)
             loop.wait(live.load_local_models(loop.wait(saved_settings.current())))
-            log = loop.wait(lifecycle.ask(request)).log
+            log = loop.wait(steps.take(request)).log
         except RefusalError as refusal:
             raise CommandError(refusal) from None
         if log.status != ChatLog.Status.COMPLETED:

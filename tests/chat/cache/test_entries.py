@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from chat.cache import entries
+from chat.cache import entries, lookup
 from chat.corpus.index import store
 from chat.models import CacheEntry
 from chat.providers import embedding
@@ -172,12 +172,10 @@ def test_an_expired_entry_is_replaced(visitor):
     assert [visitor.ask(QUESTION).cached for _ in range(2)] == [False, True]
 
 
-def test_a_turn_whose_remembered_entry_has_expired_is_held_to_the_budget(
-    visitor, with_model, configure, monkeypatch
-):
+def test_a_turn_whose_entry_has_expired_is_held_to_the_budget(visitor, with_model, configure, monkeypatch):
     configure(daily_token_budget=200)
     visitor.ask(QUESTION)
-    monkeypatch.setattr(entries.Entry, "has_expired", lambda entry, config: True)
+    monkeypatch.setattr(lookup.Entry, "has_expired", lambda entry, config: True)
 
     assert visitor.ask(QUESTION).outcome == "degraded"
 

@@ -94,8 +94,9 @@ def test_indexed_sites_and_their_www_twins_may_embed_the_widget(visitor, site):
         assert visitor.ask(QUESTION, headers={"Origin": origin}).refusal == (403, "origin_forbidden")
 
 
-def test_listed_origins_replace_the_indexed_ones(visitor, site, settings):
+def test_listed_origins_add_to_the_indexed_ones(visitor, site, settings):
     settings.ASKAI_ALLOWED_ORIGINS = ["https://Other.example/"]
 
     assert visitor.ask(QUESTION, headers={"Origin": "https://other.example"}).outcome == "quoted"
-    assert visitor.ask(QUESTION, headers={"Origin": "https://blog.example"}).refusal[0] == 403
+    assert visitor.ask(QUESTION, headers={"Origin": "https://blog.example"}).outcome == "quoted"
+    assert visitor.ask(QUESTION, headers={"Origin": "https://third.example"}).refusal[0] == 403

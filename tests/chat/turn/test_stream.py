@@ -8,7 +8,6 @@ from chat.corpus.search import hybrid
 from chat.http import consumer, events
 from chat.models import ChatLog, Counter
 from chat.runtime import db, loop
-from chat.turn import ledger
 from tests.support.chat import SITE, eventually
 from tests.support.model_server import HANG
 from tests.support.visitor import open_stream
@@ -141,14 +140,12 @@ def test_when_embedding_fails_keywords_serve_and_the_step_says_so(visitor, model
     assert "HTTP 500" in reply.log.steps.get(name="Research").error
 
 
-@pytest.mark.parametrize("others", [0, 1])
-def test_a_turn_is_on_disk_before_its_done_is_sent_cached_or_not(visitor, monkeypatch, others):
-    monkeypatch.setattr(ledger, "_admitting", others)
+def test_a_turn_is_on_disk_before_its_done_is_sent_cached_or_not(visitor, monkeypatch):
     fetch, positions = db.fetch, []
 
     async def noting_the_last_write(sql, params=()):
         rows = await fetch(sql, params)
-        if "INSERT INTO chat_logs" in sql:
+        if "INSERT INTO threads" in sql:
             positions.extend(await fetch("SELECT pg_current_wal_insert_lsn()::text"))
         return rows
 

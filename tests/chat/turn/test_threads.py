@@ -121,6 +121,28 @@ def test_behind_an_untrusted_proxy_short_ids_carry_no_history(new_visitor):
     assert proxied.ask(DOCKER, "short").log.input_turns == []
 
 
+@pytest.mark.parametrize(
+    ("public", "headers"),
+    [
+        ({"ASKAI_PUBLIC_URL": "http://ask.example"}, {}),
+        ({"ALLOWED_HOSTS": ["*"]}, {}),
+        ({"ASKAI_TRUSTED_PROXIES": ["127.0.0.1"]}, {"X-Forwarded-For": "203.0.113.1"}),
+    ],
+)
+def test_on_a_public_server_a_short_id_only_labels_the_thread(
+    new_visitor, with_model, settings, public, headers
+):
+    for name, value in public.items():
+        setattr(settings, name, value)
+    one, other = new_visitor(**headers), new_visitor(**headers)
+    one.ask(ETF, "demo")
+
+    reply = other.ask(DOCKER, "demo")
+
+    assert (reply.done["thread_id"], reply.log.thread.name, reply.log.input_turns) == ("demo", "demo", [])
+    assert ETF not in with_model.prompts("writer")[-1]
+
+
 def test_staff_who_name_a_visitors_thread_get_a_fork(new_visitor, staff):
     visitor = new_visitor("127.0.0.2")
     opening = visitor.ask(ETF, "t")

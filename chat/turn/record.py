@@ -1,0 +1,92 @@
+"""All that is known of a turn, filled in as it goes."""
+
+import time
+from datetime import timedelta
+
+from django.db.models import Model
+from django.utils import timezone
+
+from chat.cache.lookup import Entry
+from chat.models import ChatLog, Recording, Step
+from chat.pipeline.config import RagConfig
+from chat.pipeline.run import Run
+from chat.turn import checkpoints
+from chat.turn.history import ThreadState
+from chat.turn.live import BUDGET_SPENT, time_allowed
+from chat.turn.request import TurnRequest
+
+CLOSING_SECONDS = 30  # Past a run's own deadline, the time that it gets to store how it ended.
+
+
+class Turn:
+    def __init__(self, request: TurnRequest, config: RagConfig, state: ThreadState) -> None:
+        self.request, self.config, self.state, self._began = request, config, state, time.perf_counter()
+        self.run: Run | None = None
+        self.remaining: int | None = None
+        """The visitor's questions left today. None for staff."""
+        self.rows: list[Model] = []
+        """What is stored with the log, once the turn has ended."""
+        now, visitor = timezone.now(), None if request.staff else request.visitor
+        self.log = ChatLog(
+            thread_id=state.thread.pk,
+            created_at=now,
+            deadline=now + timedelta(seconds=time_allowed(config) + CLOSING_SECONDS),
+            visitor=visitor.key if visitor else "",
+            address_unreliable=bool(visitor and not visitor.reliable),
+            scope=request.scope,
+            cache_mode="bypass" if request.bypass_cache else "default",
+            engine=config.pipeline_engine,
+            question=request.question.strip(),
+            input_checkpoint_id=state.history.checkpoint_id,
+            input_turns=[turn.trace_id for turn in state.history.turns],
+        )
+
+    def note_hit(self, entry: Entry) -> None:
+        log = self.log
+        log.outcome, log.answer, log.sources = entry.outcome, entry.answer, entry.sources
+        log.standalone_question, log.confidence, log.gaps = log.question, entry.confidence, entry.gaps
+        log.cache_entry_id, log.cached_from_id, log.cache_similarity = (
+            entry.id,
+            entry.turn_id,
+            entry.similarity,
+        )
+        log.index_version = entry.index_version
+        self.end(ChatLog.Status.COMPLETED)
+
+    def begin(self, run: Run) -> None:
+        self.run, self.log.index_version, self.log.run_start_ms = run, run.index_version, self._elapsed_ms()
+
+    def end(self, status: ChatLog.Status, error: str = "") -> None:
+        log = self.log
+        log.status, log.error, log.duration_ms = status, error, self._elapsed_ms()
+        if self.run:
+            self._note_run(self.run)
+        completed = status == ChatLog.Status.COMPLETED
+        if completed and (checkpoint := checkpoints.if_due(self.state, log, self.run, self.config)):
+            self.rows.append(checkpoint)
+
+    def _note_run(self, run: Run) -> None:
+        log, usage = self.log, run.usage
+        log.input_tokens, log.output_tokens = usage.input, usage.output
+        log.provider_failures = sum(call.error not in ("", BUDGET_SPENT) for call in run.model_calls)
+        self.rows.append(Recording(turn_id=log.id, data=run))
+        self.rows += [
+            Step(turn_id=log.id, position=place, **{name: getattr(step, name) for name in step.__slots__})
+            for place, step in enumerate(run.steps)
+        ]
+        if (result := run.result) is None:
+            return
+        log.outcome, log.answer = result.outcome, result.answer
+        log.standalone_question, log.evidence_count = result.standalone_question, len(result.evidence)
+        log.sources = [{"title": p.title, "url": p.url, "slug": p.slug} for p in result.sources]
+        log.related = [
+            {"title": p.title, "url": p.url, "slug": p.slug, "description": p.description}
+            for p in result.related
+        ]
+        if critique := result.critique:
+            log.confidence, log.gaps = critique.confidence, list(critique.gaps)
+            log.answer_relevance, log.intent_alignment = critique.answer_relevance, critique.intent_alignment
+            log.drift_detected = critique.drift_detected
+
+    def _elapsed_ms(self) -> float:
+        return round((time.perf_counter() - self._began) * 1000, 3)

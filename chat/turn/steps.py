@@ -1,0 +1,104 @@
+"""A turn from question to answer, for every caller: the endpoint, a command or an evaluation."""
+
+import asyncio
+import logging
+
+from chat.cache import entries, lookup
+from chat.models import ChatLog
+from chat.pipeline import facade
+from chat.pipeline.ports import describe
+from chat.pipeline.run import RunInput, StepReport
+from chat.runtime import tracing
+from chat.turn import history, live, saved_settings, store
+from chat.turn.record import Turn
+from chat.turn.request import TurnRequest
+
+logger = logging.getLogger(__name__)
+
+Status = ChatLog.Status
+
+
+class Caller:
+    """Whoever waits for the answer. This one stays to the end, and reads the turn that is returned."""
+
+    async def admitted(self, turn: Turn) -> None:
+        """The turn is on disk, so its trace id may be shown."""
+
+    async def step(self, report: StepReport) -> None:
+        """A stage has ended."""
+
+    async def leaves(self) -> None:
+        """Returns if the caller goes away."""
+        await asyncio.Future()
+
+    async def deliver(self, turn: Turn) -> None:
+        """The turn has ended, and `turn.log.status` tells how."""
+
+
+async def take(request: TurnRequest, caller: Caller | None = None) -> Turn:
+    """Until the turn is admitted, this can raise `RefusalError` or `db.Unavailable`."""
+    caller = caller or Caller()
+
+    # 1. Load the settings and the thread.
+    config = request.config or await saved_settings.current()
+    turn = Turn(request, config, await history.load(request))
+
+    # 2. Cache. It comes before admission so that a hit, which has nothing left to do, takes one write.
+    address = _cache_address(turn)
+    if address and (entry := await lookup.find(address, config)):
+        turn.note_hit(entry)
+
+    # 3. Admit: charge the quota and store the log, together.
+    turn.remaining = await store.admit(turn.state.thread, turn.log, config, turn.rows)
+    tracing.trace_id.set(turn.log.trace_id)
+    await caller.admitted(turn)
+
+    if turn.log.status == Status.RUNNING:
+        try:
+            # 4. Run the engine, which passes its steps on and holds its drafts back.
+            await _run(turn, caller)
+            if address and turn.run and (new := await entries.entry_for(address, turn.log, turn.run)):
+                turn.rows.append(new)
+        finally:
+            # 5. Close: one transaction stores everything. An answer that is not stored is not sent.
+            if not await asyncio.shield(store.close(turn.state.thread, turn.log, config, turn.rows)):
+                turn.log.status = Status.INTERRUPTED
+
+    # 6. Send.
+    await caller.deliver(turn)
+
+    # 7. Later: Celery sweeps up the rows that `store.turn_closed` added to the last write.
+    return turn
+
+
+def _cache_address(turn: Turn) -> entries.Address | None:
+    """None if the turn goes without the cache. In a thread, only its opening question stands alone."""
+    question, state = entries.normal_form(turn.request.question), turn.state
+    stands_alone = not state.history.turns or entries.normal_form(state.opening_question) == question
+    wanted = turn.config.semantic_cache_enabled and not turn.request.bypass_cache
+    return entries.address(question, turn.config) if wanted and stands_alone else None
+
+
+async def _run(turn: Turn, caller: Caller) -> None:
+    """Ends the turn, one way or another. If the caller leaves, the model calls are stopped."""
+
+    async def work() -> None:
+        run, models, index = await live.start(RunInput(turn.log.question, turn.config, turn.state.history))
+        turn.begin(run)
+        async with asyncio.timeout(live.time_allowed(turn.config)):
+            await facade.execute(run, models, index, caller.step)
+
+    working, leaving = asyncio.create_task(work()), asyncio.create_task(caller.leaves())
+    leaving.add_done_callback(lambda _: working.cancel())
+    try:
+        await working
+        turn.end(Status.COMPLETED)
+    except asyncio.CancelledError:
+        turn.end(Status.ABANDONED if leaving.done() else Status.INTERRUPTED)
+        if not leaving.done():
+            raise
+    except Exception as error:
+        logger.exception("The turn failed")
+        turn.end(Status.FAILED, describe(error))
+    finally:
+        leaving.cancel()
