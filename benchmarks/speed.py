@@ -1,9 +1,9 @@
 """Ask AI beside a peer, in one run, on one Postgres and one stand-in provider.
 
-    python -m benchmarks.speed DATASET --stand-in COMMAND --peer COMMAND
+    python -m benchmarks.speed DATASET [--rounds 1]
 
-DATASET holds pages/ and questions.jsonl. The stand-in is started as `COMMAND PORT`, and the peer as
-`COMMAND PORT POSTGRES_URL STAND_IN_URL PAGES`. docs/benchmarks.md says what each must do.
+DATASET holds pages/, in Markdown, and questions.jsonl, with a `question` on each of at least 600 lines.
+The peer is peer.py, whose libraries uv installs on the first run, and the stand-in is instant_provider.py.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import shlex
 import socket
 import statistics
 import subprocess
+import sys
 import time
 from collections import defaultdict
 from contextlib import ExitStack, contextmanager
@@ -22,6 +23,9 @@ import httpx
 
 from benchmarks import harness
 from tests.support.installation import until
+
+STAND_IN = shlex.join([sys.executable, "-m", "benchmarks.instant_provider"])
+PEER = shlex.join(["uv", "run", "--script", str(Path(__file__).with_name("peer.py"))])
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,8 @@ def server(command: str, *arguments: object):
     process = subprocess.Popen([*shlex.split(command), str(port), *map(str, arguments)])
     try:
         until(lambda: listening(port) or process.poll() is not None, 300)
+        if process.returncode is not None:
+            raise SystemExit(f"This ended before it could serve: {command}")
         yield f"http://127.0.0.1:{port}"
     finally:
         process.terminate()
@@ -116,12 +122,14 @@ def one_round(pages: Path, questions: list[str], stand_in: str, peer_command: st
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dataset", type=Path)
-    parser.add_argument("--stand-in", required=True)
-    parser.add_argument("--peer", required=True)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--stand-in", default=STAND_IN, metavar="COMMAND", help="Another stand-in.")
+    parser.add_argument("--peer", default=PEER, metavar="COMMAND", help="Another peer.")
+    parser.add_argument("--rounds", type=int, default=3, help="One gives a quick, rougher look.")
     options = parser.parse_args()
     lines = (options.dataset / "questions.jsonl").read_text().splitlines()
     questions = [json.loads(line)["question"] for line in lines]
+    if len(questions) < (needed := max(scenario.questions.stop for scenario in SCENARIOS)):
+        parser.error(f"DATASET has {len(questions)} questions, and {needed} are needed.")
 
     results, valid = defaultdict(list), True
     with server(options.stand_in) as stand_in:
