@@ -15,6 +15,7 @@ _blocks = MarkdownIt("commonmark", {"html": False}).disable("inline")
 
 _CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`)(?:[^\n]|\n(?!\s*\n)){1,2000}?(?<!`)\1(?!`)")
 _CITATION_LINK = re.compile(r" ?\[\[\d+\]\]\([^)\s]+\)")
+_LINK = re.compile(r"\[((?:\\.|[^\[\]\\]){0,500})\]\((?:[^()\s]|\([^()\s]*\))+\)")
 
 
 def split_code(text: str) -> Iterator[tuple[str, bool]]:
@@ -80,6 +81,13 @@ def link(label: str, url: str) -> str:
 
 def without_citations(answer: str) -> str:
     return _CITATION_LINK.sub("", answer)
+
+
+def without_links(text: str) -> str:
+    """No citation marks and no addresses. Other links leave their words, and code stays as it is."""
+    if "](" not in text:
+        return text
+    return rewrite_prose(text, lambda prose: _LINK.sub(r"\1", without_citations(prose)))
 
 
 def to_html(answer: str, titles: Mapping[str, str]) -> str:

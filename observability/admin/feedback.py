@@ -1,6 +1,5 @@
 """The inbox of visitors' feedback."""
 
-import html
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,11 +8,11 @@ from django.contrib.admin.views.main import ChangeList
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
-from django.utils.html import format_html, strip_tags
+from django.utils.html import format_html
 from django.utils.text import Truncator
 
-from chat.pipeline import markdown
 from observability.models import Feedback
+from observability.templatetags.console import excerpt
 
 EXCERPT_LENGTH = 160
 
@@ -83,8 +82,7 @@ class FeedbackAdmin(admin.ModelAdmin[Feedback]):
 
     @admin.display(description="Question and answer")
     def exchange(self, feedback: Feedback) -> str:
-        opening = markdown.without_citations(feedback.turn.answer)[: 2 * EXCERPT_LENGTH]
-        answer = html.unescape(strip_tags(markdown.to_html(opening, {})))
+        answer = excerpt(feedback.turn.answer)
         shortened = (Truncator(text).chars(EXCERPT_LENGTH) for text in (feedback.turn.question, answer))
         return format_html('<strong>{}</strong><br><span class="quiet">{}</span>', *shortened)
 

@@ -4,7 +4,7 @@ from chat.pipeline import citations
 from chat.pipeline.run import Outcome
 from observability.diagnosis.case import WRITING, Case, answer_again
 from observability.diagnosis.report import Cause
-from observability.expectations import contains
+from observability.matching import contains
 
 
 def right_draft_rejected(case: Case) -> Cause | None:

@@ -11,7 +11,8 @@ from chat.pipeline.run import Call, History, Outcome, Run, RunInput, RunResult
 from chat.runtime import loop
 from chat.turn import saved_settings
 from observability.diagnosis.report import Cause, Finding, Layer
-from observability.expectations import Expectation, contains
+from observability.expectations import Expectation
+from observability.matching import contains
 from observability.replay import rerun
 from observability.replay.recorded import calls_of
 
@@ -98,17 +99,11 @@ def changed_since(pages: Iterable[PageRef]) -> list[str]:
     return [url for url, then in hashes.items() if today.get(url) != then]
 
 
-def pages_named(expected: Expectation) -> list[Page]:
-    return [
-        page for page in Page.objects.only("url", "slug", "language") if expected.is_page(page.url, page.slug)
-    ]
-
-
 def where_on_site(expected: Expectation) -> str | None:
     """The URL of a page of today's index that holds what was expected."""
     passages = Passage.objects.order_by("page", "position")
     if expected.page:
-        passages = passages.filter(page__in=pages_named(expected))
+        passages = passages.filter(page__url__in=expected.urls)
     for url, title, headings, text in passages.values_list(
         "page__url", "page__title", "headings", "text"
     ).iterator():

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from chat.models import ChatLog
+from chat.models import ChatLog, Page
 from chat.pipeline.markdown import without_citations
 from chat.pipeline.run import Outcome, RunResult
 from chat.text import scripts
@@ -12,7 +12,6 @@ from observability.diagnosis.case import (
     Case,
     answer_again,
     changed_since,
-    pages_named,
     todays_models,
     where_on_site,
 )
@@ -108,7 +107,7 @@ def _the_run(case: Case) -> Cause:
 
 def _of_the_site(expected: Expectation) -> Expectation:
     """An answer's words will not be found on a page in the other language."""
-    pages = pages_named(expected) if expected.page else []
+    pages = Page.objects.filter(url__in=expected.urls)
     in_english = scripts.detect(expected.text) == scripts.ENGLISH
     translated = pages and all((page.language == scripts.ENGLISH) != in_english for page in pages)
     has_words = any(character.isalpha() for character in expected.text)

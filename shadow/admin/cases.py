@@ -11,8 +11,8 @@ from django.utils.text import Truncator
 
 from chat.models import ChatLog
 from observability import extensions, lookup
+from observability.pages import PageNames
 from shadow.admin.case_form import FIRST_DATASET, CaseForm, initial_from
-from shadow.evaluation.pages import PageNames
 from shadow.models import SavedCase, SavedDataset
 
 

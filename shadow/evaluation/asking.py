@@ -11,9 +11,9 @@ from chat.runtime import db
 from chat.turn import steps
 from chat.turn.record import Turn
 from chat.turn.request import TurnRequest
+from observability.pages import PageNames
 from shadow.evaluation import scoring
 from shadow.evaluation.cases import Case, Dataset
-from shadow.evaluation.pages import PageNames
 from shadow.evaluation.results import Result
 
 ATTEMPTS = 2  # One passing refusal from a provider should not void a long evaluation.

@@ -14,10 +14,10 @@ from chat.pipeline.config import RagConfig
 from chat.pipeline.prompting import PROMPTS_HASH
 from chat.providers.errors import ProviderError
 from chat.runtime import loop
+from observability.pages import PageNames
 from shadow.evaluation import asking, comparison, results
 from shadow.evaluation.cases import Dataset, EvaluationError
 from shadow.evaluation.comparison import Comparison, Verdict
-from shadow.evaluation.pages import PageNames
 from shadow.evaluation.results import IndexSnapshot, Result, Trial
 
 CONCURRENCY_WITH_A_MODEL = 4  # Without one there is nothing to wait for, and company only blurs the timings.

@@ -1,20 +1,16 @@
 """The scoring rules. They look at text and ranks alone, so the same run always gets the same scores."""
 
-import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from chat.corpus.queries import Hit
-from chat.pipeline.markdown import without_citations
+from chat.pipeline.markdown import without_links
 from chat.pipeline.run import Outcome, Run, RunResult
-from observability.expectations import folded
+from observability.matching import contains
 from shadow.evaluation.cases import Case
 
 EVIDENCE_CHARACTERS = 2000
 SHORT_ANSWER_CHARACTERS = 600
-
-_LINK = re.compile(r"\[((?:\\.|[^\]\\]){0,500})\]\([^)\s]+\)")
-_QUOTE_MARK = re.compile(r"^(?:> ?)+", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,12 +79,5 @@ def recalled(ranked: Iterable[Hit], urls: Collection[str] | None, answers: Seque
     return False
 
 
-def without_links(answer: str) -> str:
-    """No citation marks and no addresses: either could hold the number or the name that is looked for."""
-    return _LINK.sub(r"\1", without_citations(answer))
-
-
 def found(needles: Iterable[str], text: str) -> list[bool]:
-    plain = folded(_QUOTE_MARK.sub("", text))
-    # A needle such as `**` folds to nothing, which any text would contain.
-    return [wanted in plain if (wanted := folded(needle)) else needle in text for needle in needles]
+    return [contains(text, needle) for needle in needles]
