@@ -1,8 +1,8 @@
 """Whether two questions ask the same thing, so that one's answer may be served for the other.
 
 They do when they differ only in typing, in courtesy, or in the frame that makes them a question.
-What the frame holds must be the same words in the same order. There are no synonyms, no stems and no words
-that are too small to count: each of those is right most of the time, and a wrong hit is worse than a miss.
+What the frame holds must be the same words in the same roles. No noun or verb has a synonym or a stem, and
+no article is too small to count: such rules are mostly right, and a wrong hit is worse than a miss.
 """
 
 import hashlib
