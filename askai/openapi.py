@@ -44,5 +44,8 @@ def _body() -> dict[str, Any]:
     fields = schemas["Body"]["properties"]
     fields["message"] |= {"minLength": 1, "maxLength": MAX_MESSAGE_LENGTH}
     fields["thread_id"] |= {"maxLength": MAX_THREAD_ID_LENGTH}
+    fields["page_url"] |= {
+        "description": "The page that the visitor is on. One that is not indexed is ignored."
+    }
     fields["traceScope"] = {"enum": [*schemas["Scope"]["enum"], None], "description": "For staff."}
     return dict(schemas["Body"])

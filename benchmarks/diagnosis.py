@@ -117,13 +117,15 @@ def a_bad_draft_is_cached(site, q, other):
 
 def another_questions_entry_matches(site, q, other):
     from chat.cache import entries
+    from chat.corpus import profile
     from chat.models import CacheEntry
     from chat.runtime import loop
     from chat.turn import saved_settings
 
     site.model.script(writer=[q.says("…")])
     entry = CacheEntry.objects.filter(turn=site.ask(other.text, cached=True))
-    entry.update(**asdict(entries.address(q.text, loop.wait(saved_settings.current()))))
+    config, detected = loop.wait(saved_settings.current()), loop.wait(profile.detected())
+    entry.update(**asdict(entries.address(q.text, config, detected)))
     return site.ask(q.text, cached=True)
 
 

@@ -35,6 +35,7 @@ async def measure() -> dict[str, list[float]]:
 
     from chat.cache import entries, lookup
     from chat.corpus.models import IndexState
+    from chat.corpus.queries import Profile
     from chat.models import CacheEntry, Counter
     from chat.pipeline.config import RagConfig
     from chat.turn import history, limits, store
@@ -43,7 +44,7 @@ async def measure() -> dict[str, list[float]]:
     from chat.turn.visitors import Visitor
 
     config = RagConfig(visitor_daily_limit=10**9)
-    address = entries.address("What is an ETF?", config)
+    address = entries.address("What is an ETF?", config, Profile())
 
     async def one_write(turn):
         await lookup.find(address, config)
@@ -75,7 +76,10 @@ async def measure() -> dict[str, list[float]]:
     for _ in range(TURNS):
         for name, way in ways.items():
             request = TurnRequest(address.question, visitor=Visitor("one"))
-            turn, started = Turn(request, config, await history.load(request)), time.perf_counter()
+            turn, started = (
+                Turn(request, config, await history.load(request), None, Profile()),
+                time.perf_counter(),
+            )
             await way(turn)
             seconds[name].append(time.perf_counter() - started)
     return seconds

@@ -76,6 +76,8 @@ class RunSummary(_Part):
 
 
 class _Log(RunSummary):
+    page_url: str
+    """The indexed page that the visitor was on, if any."""
     standalone_question: str
     answer: str
     sources: list[dict[str, str]]

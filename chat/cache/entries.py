@@ -12,7 +12,7 @@ import msgspec
 from django.conf import settings
 
 from chat.cache import meaning
-from chat.corpus.queries import CatalogueRequest, CatalogueResult, SearchRequest, SearchResult
+from chat.corpus.queries import CatalogueRequest, CatalogueResult, Profile, SearchRequest, SearchResult
 from chat.models import CacheEntry, ChatLog
 from chat.pipeline import languages, listings
 from chat.pipeline.config import RagConfig
@@ -37,7 +37,7 @@ class Basis:
 
 @dataclass(frozen=True, slots=True)
 class Address:
-    """Where a question's entry is filed under one configuration."""
+    """Where a question's entry is filed under one configuration, for one page of one site."""
 
     question: str
     key: uuid.UUID
@@ -54,15 +54,19 @@ def normal_form(question: str) -> str:
     return question if "\n" in question else " ".join(question.split())
 
 
-def address(question: str, config: RagConfig) -> Address:
-    return _address(normal_form(question), config, embedding.model_name(), settings.ASKAI_MODEL_BASE_URL)
+def address(question: str, config: RagConfig, site: Profile, page_url: str = "") -> Address:
+    """The site's topics and its count of pages are left out: they move with every new post."""
+    models = embedding.model_name(), settings.ASKAI_MODEL_BASE_URL
+    return _address(
+        normal_form(question), config, models, page_url, site.name, site.description, site.authors
+    )
 
 
 @functools.lru_cache(maxsize=1024)
-def _address(question: str, config: RagConfig, *models: str) -> Address:
+def _address(question: str, config: RagConfig, *context: object) -> Address:
     topic = listings.catalogue_topic(languages.without_request(question))
     plan = (languages.answer_language(question), topic is None)  # Rewordings must be planned alike, too.
-    recipe = (_RELEASE, PROMPTS_HASH, config.answer_shaping(), models, plan)
+    recipe = (_RELEASE, PROMPTS_HASH, config.answer_shaping(), context, plan)
     signature = _hash(recipe, meaning.signature(question))
     return Address(question, _hash(signature, question), signature)
 

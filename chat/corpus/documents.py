@@ -1,7 +1,7 @@
 """A page as a reader hands it to the index."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,3 +35,7 @@ class Document:
     published_at: datetime | None = None
     fingerprint: str = ""
     """Whatever lets the reader tell next time, without parsing, that the page has not changed."""
+
+    @property
+    def published_on(self) -> date | None:
+        return self.published_at.date() if self.published_at else None

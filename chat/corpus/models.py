@@ -7,11 +7,25 @@ from pgvector.django import HalfVectorField
 
 from chat.corpus.sources import Source
 
+PAGE_COLUMNS = (
+    "g.title, g.url, g.slug, g.description, g.language, g.hash,"
+    " coalesce(to_char(g.published_on, 'YYYY-MM-DD'), '')"
+)
+"""The fields of a `PageRef`, in order, from `pages g`."""
+
 
 class Page(models.Model):
     source = models.ForeignKey(Source, models.PROTECT, related_name="pages")
     location = models.TextField()
     url = models.TextField(unique=True)
+    path = models.GeneratedField(
+        expression=models.Func(
+            "url", models.Value("^[^/]*//[^/]*"), models.Value(""), function="regexp_replace"
+        ),
+        output_field=models.TextField(),
+        db_persist=True,
+    )
+    """The URL without its origin, by which a visitor's page is looked up."""
     slug = models.TextField()
     title = models.TextField()
     language = models.TextField()
@@ -20,14 +34,20 @@ class Page(models.Model):
     summary = models.TextField(blank=True)
     tags = ArrayField(models.TextField(), default=list, blank=True)
     categories = ArrayField(models.TextField(), default=list, blank=True)
+    authors = ArrayField(models.TextField(), default=list, blank=True)
     series = models.TextField(blank=True)
     published_at = models.DateTimeField(null=True, blank=True)
+    published_on = models.DateField(null=True, blank=True)
+    """The day as the site gives it, which in UTC may be the one before or after."""
     fingerprint = models.TextField(blank=True)
     hash = models.TextField()
 
     class Meta:
         db_table = "pages"
-        indexes = [HashIndex(fields=["translation_key"], name="pages_translations")]
+        indexes = [
+            HashIndex(fields=["translation_key"], name="pages_translations"),
+            models.Index(fields=["path"], opclasses=["text_pattern_ops"], name="pages_paths"),
+        ]
 
     def __str__(self) -> str:
         return self.title
@@ -114,6 +134,8 @@ class IndexState(models.Model):
     """For each shard of the postings, the oldest `recipes.TOKENISING` that has written to it."""
     embedders = models.JSONField(default=list)
     """Each `embedding.Choice` that the vectors have followed. The last is in force."""
+    profile = models.JSONField(default=dict)
+    """The `Profile` that the latest sync worked out."""
 
     class Meta:
         db_table = "index_state"

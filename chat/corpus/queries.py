@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+MAX_TOPICS = 8
+
 
 @dataclass(frozen=True, slots=True)
 class PageRef:
@@ -12,6 +14,23 @@ class PageRef:
     language: str
     hash: str
     """Changes whenever the page's text, metadata or address does."""
+    published: str = ""
+    """An ISO date, in the site's own time zone. Empty if the page has none."""
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    """What a site is. Whatever it does not say of itself is empty."""
+
+    name: str = ""
+    description: str = ""
+    authors: tuple[str, ...] = ()
+    topics: tuple[str, ...] = ()
+    """Up to `MAX_TOPICS`, the most written about first."""
+    pages: int = 0
+    """A page and its translations count once."""
+    home: PageRef | None = None
+    about: PageRef | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,6 +36,8 @@ class Source(models.Model):
     """What stopped the latest sync, or cut it short."""
     reading = models.PositiveIntegerField(default=1, editable=False)
     """The `recipes.READING` of the latest complete sync."""
+    masthead = models.JSONField(default=dict, editable=False)
+    """What the site says of itself, in its configuration and on its home page: a `Masthead`."""
 
     class Meta:
         db_table = "sources"

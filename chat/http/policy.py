@@ -24,6 +24,7 @@ MAX_BODY_BYTES = 64 * 1024  # The longest message, with every character escaped,
 class Body(msgspec.Struct):
     message: str
     thread_id: str | None = None
+    page_url: str | None = None
     trace_scope: ChatLog.Scope | None = msgspec.field(default=None, name="traceScope")
     cache_mode: Literal["default", "bypass"] | None = msgspec.field(default=None, name="cacheMode")
 
@@ -51,6 +52,7 @@ async def apply(peer: str, headers: Mapping[str, str], raw: bytes) -> TurnReques
         staff,
         scope=(body.trace_scope or ChatLog.Scope.ADMIN) if staff else ChatLog.Scope.PRODUCTION,
         bypass_cache=body.cache_mode == "bypass",
+        page_url=body.page_url or "",
     )
 
 

@@ -12,7 +12,7 @@ from chat.models.turns import ChatLog
 class CacheEntry(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     key = models.UUIDField(unique=True)
-    """A hash of the question and of what shaped the answer: models, prompts, settings, language."""
+    """A hash of the question and of what shaped the answer: models, prompts, settings, language, page."""
     signature = models.UUIDField(db_index=True)
     """Like `key`, but shared by all the wordings that could mean the same."""
     question = models.TextField()

@@ -39,6 +39,8 @@ class ChatLog(models.Model):
     cache_mode = models.TextField(default="default")
     engine = models.TextField(default="builtin")
     question = models.TextField()
+    page_url = models.TextField("page", blank=True)
+    """The indexed page that the visitor was on. The address that they sent is not kept."""
     input_checkpoint = models.ForeignKey(
         Checkpoint,
         models.DO_NOTHING,
@@ -53,7 +55,9 @@ class ChatLog(models.Model):
     index_version = models.BigIntegerField(default=0)
 
     status = models.TextField(choices=Status, default=Status.RUNNING)
-    outcome = models.TextField(choices=[(o.value, o.title()) for o in Outcome], blank=True)
+    outcome = models.TextField(
+        choices=[(o.value, o.replace("_", " ").capitalize()) for o in Outcome], blank=True
+    )
     standalone_question = models.TextField(blank=True)
     answer = models.TextField(blank=True)
     sources = models.JSONField(default=list, blank=True)

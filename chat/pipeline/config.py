@@ -1,16 +1,20 @@
 """The RAG settings, each declared once. The admin form, `askai config` and the docs are made from here."""
 
 import dataclasses
+import re
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
 from msgspec import Meta
+
+from chat.corpus.queries import MAX_TOPICS, Profile
 
 T = TypeVar("T")
 Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=0, le=2_000_000_000)]
 Days = Annotated[int, Meta(ge=1, le=36_500)]
 Seconds = Annotated[float, Meta(gt=0, le=600)]
+Line = Annotated[str, Meta(max_length=500)]
 
 
 def setting(default: T, group: str, about: str, *, shapes_answers: bool = False) -> T:
@@ -21,6 +25,10 @@ def setting(default: T, group: str, about: str, *, shapes_answers: bool = False)
 
 def _stage_model(stage: str) -> str:
     return setting("", "Models", f"The model for {stage}. Empty uses `model`.", shapes_answers=True)
+
+
+def _listed(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, re.split("[,，、]", text))))
 
 
 @dataclass(frozen=True)
@@ -61,6 +69,15 @@ class RagConfig:
     )
     run_timeout_seconds: Seconds = setting(
         120.0, "Pipeline", "A whole run's deadline: time for three drafts and their critiques."
+    )
+
+    site_name: Line = setting("", "Site", "What the site is called. Empty uses the name that was detected.")
+    site_description: Line = setting("", "Site", "What it is about, in a sentence. Empty uses its own words.")
+    site_authors: Line = setting("", "Site", "Who writes it, with commas between. Empty uses those it names.")
+    site_topics: Line = setting(
+        "",
+        "Site",
+        "Up to eight main topics, with commas between. Empty uses its categories, tags or sections.",
     )
 
     semantic_cache_enabled: bool = setting(True, "Cache", "Serve a stored answer to a repeated question.")
@@ -104,6 +121,18 @@ class RagConfig:
 
     def model_for(self, stage: str) -> str:
         return getattr(self, f"{stage}_model", "") or self.model
+
+    def profile_over(self, detected: Profile) -> Profile:
+        """The site's profile, with what the owner has set in place of what was detected."""
+        if not (self.site_name or self.site_description or self.site_authors or self.site_topics):
+            return detected
+        return dataclasses.replace(
+            detected,
+            name=self.site_name or detected.name,
+            description=self.site_description or detected.description,
+            authors=_listed(self.site_authors) or detected.authors,
+            topics=_listed(self.site_topics)[:MAX_TOPICS] or detected.topics,
+        )
 
     def answer_shaping(self) -> dict[str, Any]:
         fields = dataclasses.fields(self)

@@ -1,6 +1,7 @@
 """A run as values: what goes in, what happens on the way, and what comes out."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from enum import StrEnum
 from typing import Generic, Literal, TypeVar
 
@@ -9,6 +10,7 @@ from chat.corpus.queries import (
     CatalogueResult,
     Hit,
     PageRef,
+    Profile,
     QuoteRequest,
     QuoteResult,
     SearchRequest,
@@ -29,6 +31,7 @@ class Outcome(StrEnum):
     QUOTED = "quoted"
     DECLINED = "declined"
     DEGRADED = "degraded"
+    SMALL_TALK = "small_talk"
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +59,10 @@ class RunInput:
     question: str
     config: RagConfig
     history: History = History()
+    page: PageRef | None = None
+    """The indexed page that the visitor is on."""
+    today: date | None = None
+    profile: Profile = Profile()
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,9 +7,10 @@ from django.db.models import Model
 from django.utils import timezone
 
 from chat.cache.lookup import Entry
+from chat.corpus.queries import PageRef, Profile
 from chat.models import ChatLog, Recording, Step
 from chat.pipeline.config import RagConfig
-from chat.pipeline.run import Run
+from chat.pipeline.run import Run, RunInput
 from chat.turn import checkpoints
 from chat.turn.history import ThreadState
 from chat.turn.live import BUDGET_SPENT, time_allowed
@@ -19,8 +20,16 @@ CLOSING_SECONDS = 30  # Past a run's own deadline, the time that it gets to stor
 
 
 class Turn:
-    def __init__(self, request: TurnRequest, config: RagConfig, state: ThreadState) -> None:
+    def __init__(
+        self,
+        request: TurnRequest,
+        config: RagConfig,
+        state: ThreadState,
+        page: PageRef | None,
+        profile: Profile,
+    ) -> None:
         self.request, self.config, self.state, self._began = request, config, state, time.perf_counter()
+        self.page, self.profile = page, profile
         self.run: Run | None = None
         self.remaining: int | None = None
         """The visitor's questions left today. None for staff."""
@@ -37,9 +46,15 @@ class Turn:
             cache_mode="bypass" if request.bypass_cache else "default",
             engine=config.pipeline_engine,
             question=request.question.strip(),
+            page_url=page.url if page else "",
             input_checkpoint_id=state.history.checkpoint_id,
             input_turns=[turn.trace_id for turn in state.history.turns],
         )
+
+    @property
+    def input(self) -> RunInput:
+        today = self.log.created_at.date()
+        return RunInput(self.log.question, self.config, self.state.history, self.page, today, self.profile)
 
     def note_hit(self, entry: Entry) -> None:
         log = self.log

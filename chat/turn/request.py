@@ -47,6 +47,8 @@ class TurnRequest:
     bypass_cache: bool = False
     config: RagConfig | None = None
     """Used in place of the saved settings."""
+    page_url: str = ""
+    """Where the visitor is, as the client gave it."""
     _new_id: uuid.UUID = field(default_factory=uuid.uuid4, init=False, repr=False)
 
     def __post_init__(self) -> None:

@@ -4,10 +4,11 @@ import asyncio
 import logging
 
 from chat.cache import entries, lookup
+from chat.corpus import addresses, profile
 from chat.models import ChatLog
 from chat.pipeline import facade
 from chat.pipeline.ports import describe
-from chat.pipeline.run import RunInput, StepReport
+from chat.pipeline.run import StepReport
 from chat.runtime import tracing
 from chat.turn import history, live, saved_settings, store
 from chat.turn.record import Turn
@@ -39,9 +40,11 @@ async def take(request: TurnRequest, caller: Caller | None = None) -> Turn:
     """Until the turn is admitted, this can raise `RefusalError` or `db.Unavailable`."""
     caller = caller or Caller()
 
-    # 1. Load the settings and the thread.
+    # 1. Load the settings, the site's profile, the visitor's page and the thread.
     config = request.config or await saved_settings.current()
-    turn = Turn(request, config, await history.load(request))
+    site = config.profile_over(await profile.detected())
+    page = await addresses.page_at(request.page_url) if request.page_url else None
+    turn = Turn(request, config, await history.load(request), page, site)
 
     # 2. Cache. It comes before admission so that a hit, which has nothing left to do, takes one write.
     address = _cache_address(turn)
@@ -76,14 +79,16 @@ def _cache_address(turn: Turn) -> entries.Address | None:
     question, state = entries.normal_form(turn.request.question), turn.state
     stands_alone = not state.history.turns or entries.normal_form(state.opening_question) == question
     wanted = turn.config.semantic_cache_enabled and not turn.request.bypass_cache
-    return entries.address(question, turn.config) if wanted and stands_alone else None
+    if not (wanted and stands_alone):
+        return None
+    return entries.address(question, turn.config, turn.profile, turn.log.page_url)
 
 
 async def _run(turn: Turn, caller: Caller) -> None:
     """Ends the turn, one way or another. If the caller leaves, the model calls are stopped."""
 
     async def work() -> None:
-        run, models, index = await live.start(RunInput(turn.log.question, turn.config, turn.state.history))
+        run, models, index = await live.start(turn.input)
         turn.begin(run)
         async with asyncio.timeout(live.time_allowed(turn.config)):
             await facade.execute(run, models, index, caller.step)

@@ -38,6 +38,7 @@ async def changed(
 
     What it asks that `keeping` does not answer goes to today's models and index.
     """
+    given = dataclasses.replace(given, profile=given.config.profile_over(given.profile))
     await live.load_local_models(given.config)
     run, models, index = await live.start(given)
     ports = RecordedPorts(keeping, (models, index))

@@ -5,6 +5,7 @@ import time
 import pytest
 from django.db import connection
 
+from chat.corpus import profile
 from chat.corpus.documents import Chunk, Document
 from chat.corpus.index import store, vectors
 from chat.http import origins
@@ -69,6 +70,7 @@ def eventually(condition, seconds=10):
 def _nothing_remembered():
     saved_settings.forget()
     origins.forget()
+    profile.forget()
 
 
 @pytest.fixture

@@ -17,7 +17,9 @@ from chat.corpus.sources import Source
 from chat.runtime import db
 from chat.text import recipes
 
-PAGE_FIELDS = [field.name for field in dataclasses.fields(Document) if field.name != "chunks"]
+PAGE_FIELDS = [field.name for field in dataclasses.fields(Document) if field.name != "chunks"] + [
+    "published_on"
+]
 
 
 async def version() -> int:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from chat.corpus.index.fields import Mention, Space
+from chat.corpus.models import PAGE_COLUMNS
 from chat.corpus.queries import CatalogueRequest, CatalogueResult, PageRef, SearchRequest
 from chat.corpus.search import keywords
 from chat.corpus.search.concepts import LONE_CHARACTER, Concept, concepts
 from chat.corpus.search.hybrid import search
 from chat.corpus.search.ranking import language_distance
-from chat.corpus.search.retrieval import PAGE_COLUMNS
 from chat.runtime import db
 from chat.text.scripts import ENGLISH, detect
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from chat.corpus.index.fields import Space
+from chat.corpus.models import PAGE_COLUMNS
 from chat.corpus.queries import Hit, PageRef, SearchRequest
 from chat.corpus.search import keywords
 from chat.corpus.search.concepts import Concept, concepts
@@ -21,8 +22,6 @@ from chat.text.scripts import ENGLISH, detect
 BY_KEYWORD, BY_VECTOR = 16, 20
 EXPANSION_WEIGHT = 0.9
 """A model's rewording counts for a little less than the visitor's own words."""
-
-PAGE_COLUMNS = "g.title, g.url, g.slug, g.description, g.language, g.hash"
 
 
 @dataclass(slots=True)
