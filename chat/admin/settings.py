@@ -7,8 +7,9 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.html import escape
+from django.utils.html import escape, format_html
 
+from chat.corpus import profile
 from chat.models import ProviderKey, RagSettings
 from chat.providers import endpoints, keys
 from chat.turn import saved_settings
@@ -35,6 +36,19 @@ class _SettingsFormBase(forms.ModelForm[RagSettings]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial = {name: setting.default for name, setting in FIELDS.items()} | self.instance.values
+        site = profile.stored()
+        detected = {
+            "site_name": site.name,
+            "site_description": site.description,
+            "site_authors": ", ".join(site.authors),
+            "site_topics": ", ".join(site.topics),
+        }
+        for name in detected.keys() & self.fields.keys():
+            field, value = self.fields[name], detected[name]
+            field.widget.attrs |= {"placeholder": value, "class": "vLargeTextField"}
+            field.help_text += (
+                format_html("<br>Detected: <q>{}</q>", value) if value else "<br>None was detected."
+            )
 
     def clean(self) -> dict[str, Any]:
         for name, value in self.changes().items():

@@ -31,6 +31,7 @@ class Document:
     summary: str = ""
     tags: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
+    authors: tuple[str, ...] = ()
     series: str = ""
     published_at: datetime | None = None
     fingerprint: str = ""

@@ -15,3 +15,8 @@ async def _read() -> Profile:
 
 _stored = Fresh(_read, seconds=1)
 detected, forget = _stored.get, _stored.forget
+
+
+def stored() -> Profile:
+    """`detected`, for code that is not on the event loop."""
+    return msgspec.convert(IndexState.objects.values_list("profile", flat=True).first() or {}, Profile)

@@ -18,6 +18,10 @@ SAMPLE = "askai:sample"
 SAMPLE_FOLDER = Path(__file__).with_name("sample_blog")
 
 
+def todays_reading() -> int:
+    return recipes.READING
+
+
 class Source(models.Model):
     """A folder, sitemap or site that is synced as a whole."""
 
@@ -34,7 +38,7 @@ class Source(models.Model):
     """Whether the latest sync saw the whole source and ran to its end."""
     error = models.TextField(blank=True)
     """What stopped the latest sync, or cut it short."""
-    reading = models.PositiveIntegerField(default=1, editable=False)
+    reading = models.PositiveIntegerField(default=todays_reading, editable=False)
     """The `recipes.READING` of the latest complete sync."""
     masthead = models.JSONField(default=dict, editable=False)
     """What the site says of itself, in its configuration and on its home page: a `Masthead`."""

@@ -6,5 +6,5 @@ A test fails when a recipe's output changes and its version does not.
 TOKENISING = 1
 """From stored passages to what finds them: terms, the compiled dictionary, and all of `store.derive`."""
 
-READING = 1
+READING = 2
 """From a source's files and replies to pages and passages."""

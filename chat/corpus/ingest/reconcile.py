@@ -9,6 +9,7 @@ from django.utils import timezone
 from chat.corpus.documents import Document
 from chat.corpus.errors import SourceError
 from chat.corpus.index import store
+from chat.corpus.ingest import profiling
 from chat.corpus.ingest.readers.entries import PAGE_FAULTS, Entry, Found, Gap, Kind, Omitted, omitted
 from chat.corpus.models import Page
 from chat.corpus.sources import Omission, Source
@@ -129,3 +130,4 @@ class Reconciler:
         source.reading = recipes.READING if source.complete else source.reading
         source.synced_at = timezone.now()
         source.save()
+        profiling.refresh()

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
 
+import msgspec
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
 from chat.corpus import urls
 from chat.corpus.index import store
+from chat.corpus.ingest import profiling
 from chat.corpus.ingest.readers import opening
 from chat.corpus.ingest.readers.entries import PAGE_FAULTS, Entry, Found, Kind, Omitted, Options, omitted
 from chat.corpus.ingest.reconcile import Reconciler, Report
@@ -52,6 +54,7 @@ def remove_source(source: Source) -> int:
         pages = list(source.pages.values_list("pk", flat=True))
         store.apply(source, [], pages)
         source.delete()
+        profiling.refresh()
     return len(pages)
 
 
@@ -97,6 +100,7 @@ def _entries(source: Source, known: Mapping[str, str], progress: Progress) -> It
             entry = Omitted(entry.location, f"has the same URL as {claimed[entry.url]}", Kind.ERROR)
         yield entry
         progress(count)
+    source.masthead = msgspec.to_builtins(reader.masthead()) or source.masthead
 
 
 def _reader(source: Source, known: Mapping[str, str]) -> opening.Reader:

@@ -8,6 +8,7 @@ from django.core.management import BaseCommand, CommandError
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
+from chat.corpus import profile
 from chat.corpus.errors import SourceError
 from chat.corpus.index import rebuilding, vectors
 from chat.corpus.ingest import schedule, sync
@@ -72,6 +73,10 @@ class Command(BaseCommand):
             self.stdout.write(inert(f"Read as {source.generator}. Check that this opens: {example.url}"))
             if f"{source.own_path}/" in example.url:
                 self.stdout.write("Ask AI shows these pages itself. To cite your own site, add --base-url.")
+            name = profile.stored().name
+            self.stdout.write(
+                inert(f"The site's name was read as “{name}”. The setting site_name overrides it.")
+            )
 
     def rebuild(self, just_read: Source) -> None:
         others = Source.outdated().exclude(pk=just_read.pk)

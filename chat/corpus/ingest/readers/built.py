@@ -8,6 +8,7 @@ from chat.corpus.ingest.readers import files, pages
 from chat.corpus.ingest.readers.entries import PAGE_FAULTS, Entry, Found, Options, omitted
 from chat.corpus.ingest.readers.generators import permalinks
 from chat.corpus.ingest.readers.generators.site import name_of
+from chat.corpus.ingest.readers.masthead import Masthead
 from chat.corpus.ingest.readers.web_page import WebPage
 
 SUFFIXES = (".html", ".htm")
@@ -25,6 +26,10 @@ class BuiltFolder:
         stated = home.canonical()
         self.base_url = options.base_url or (stated if urls.is_web(stated) else fallback_url)
         self.said = set(home.about().values())
+        self.stated = home.masthead()
+
+    def masthead(self) -> Masthead:
+        return Masthead(url=self.base_url) | self.stated
 
     def entries(self) -> Iterator[Entry]:
         for location, path in files.walk(self.folder, [self.folder], SUFFIXES, self.options):

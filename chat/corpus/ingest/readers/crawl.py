@@ -13,6 +13,7 @@ from chat.corpus.errors import SourceError
 from chat.corpus.ingest.readers import sitemaps
 from chat.corpus.ingest.readers.entries import Entry, Gap, Kind, Omitted, Options, PageError
 from chat.corpus.ingest.readers.fetching import Fetcher
+from chat.corpus.ingest.readers.masthead import Masthead
 from chat.corpus.ingest.readers.visits import Visit, Visitor
 from chat.corpus.ingest.readers.web_page import WebPage
 
@@ -40,6 +41,10 @@ class Crawl:
         """The URL at which each content was first served."""
         self.said: set[str] = set()
         self.failures = 0
+        self.stated: Masthead | None = None
+
+    def masthead(self) -> Masthead | None:
+        return self.stated
 
     def entries(self) -> Iterator[Entry]:
         with self.fetcher.client, ThreadPoolExecutor(AT_ONCE) as pool:
@@ -70,10 +75,12 @@ class Crawl:
             if listed and not any(map(self.fetcher.is_on_site, listed)):
                 raise PageError(f"its pages are on another site, such as {listed[0]}")
             yield from map(Gap, faults)
+            self.stated = self._masthead_at(urljoin(url, "."))
         else:
             self.scope = _folder(self.start if _folder(url).startswith(_folder(self.start)) else url)
             self.follows_links = True
-            self.said = set(WebPage(reply.text, url).about().values())
+            first = WebPage(reply.text, url)
+            self.said, self.stated = set(first.about().values()), first.masthead()
             # Here a sitemap only adds to what links lead to, and many sites have none: faults do not matter.
             usual = [f"{self.origin}{folder}sitemap.xml" for folder in (self.scope, "/")]
             listed, _ = sitemaps.read(self.fetcher, [*self.fetcher.robots.sitemaps, *usual])
@@ -81,6 +88,14 @@ class Crawl:
             listed = [url, *self.known, *listed]
         for page in listed:
             self._add(page, 0)
+
+    def _masthead_at(self, home: str) -> Masthead | None:
+        """A sitemap need not list the home page beside it, and can be synced without it."""
+        with contextlib.suppress(PageError):
+            url, reply = self.fetcher.follow(home)
+            if reply.status == 200:
+                return WebPage(reply.text, url).masthead()
+        return None
 
     def _add(self, url: str, depth: int) -> None:
         if url in self.depths or not self.fetcher.is_on_site(url):

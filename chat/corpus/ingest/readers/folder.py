@@ -20,6 +20,7 @@ from chat.corpus.ingest.readers.entries import (
 from chat.corpus.ingest.readers.front_matter import Fields
 from chat.corpus.ingest.readers.generators import permalinks
 from chat.corpus.ingest.readers.generators.site import File, Route, Site, name_of
+from chat.corpus.ingest.readers.masthead import Masthead
 
 SUFFIXES = (".md", ".markdown", ".mdx")
 
@@ -34,6 +35,9 @@ class MarkdownFolder:
         configured = root and urls.join(root, f"{site.base}/{self.prefix}")
         self.base_url = (options.base_url or configured or fallback_url).rstrip("/")
         self.identity = urls.site_path(self.base_url)
+
+    def masthead(self) -> Masthead:
+        return self.site.masthead() | Masthead(url=self._url("/"))
 
     def entries(self) -> Iterator[Entry]:
         for location, path in files.walk(self.folder, self.site.content(), SUFFIXES, self.options):
@@ -51,11 +55,13 @@ class MarkdownFolder:
         date = self.site.date(file)
         pages.check_due(file.fields, date)
         address = self._address(location, file, date)
-        fingerprint = pages.fingerprint(content, address, date, self.site.anchors.style)
+        authors = self.site.authors(file)
+        fingerprint = pages.fingerprint(content, address, date, authors, self.site.anchors.style)
 
         def read() -> Document:
             blocks = markdown.blocks(body, mdx=self.site.all_mdx or path.suffix == ".mdx")
-            return pages.document(address, file.fields, date, self.site.anchors.apply(blocks), fingerprint)
+            signed = Fields({"authors": authors}).over(file.fields)
+            return pages.document(address, signed, date, self.site.anchors.apply(blocks), fingerprint)
 
         return Found(location, address.url, fingerprint, read)
 

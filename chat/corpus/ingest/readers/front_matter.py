@@ -17,6 +17,7 @@ MAX_FRONT_MATTER = 100_000
 _OPENING = re.compile(r"\s*(---|\+\+\+)[ \t]*\n")
 _CLOSING = {"---": re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.M), "+++": re.compile(r"^\+\+\+[ \t]*$", re.M)}
 _CHINESE_DATE = re.compile(r"(\d{4}) *年 *(\d+) *月 *(\d+) *日")
+_ADDRESS = re.compile(r"(?<!\S)(?:\S+@\S+|\S*https?://\S+)")
 _NEW_YEAR = datetime(2000, 1, 1)  # noqa: DTZ001 (it supplies only the parts that a date leaves out)
 
 
@@ -49,6 +50,14 @@ class Fields:
         value = self.get(*names)
         items = value if isinstance(value, list) else re.split("[,，、;]", _text(value))
         return tuple(dict.fromkeys(filter(None, map(_text, items))))
+
+    def people(self, *names: str) -> tuple[str, ...]:
+        """One name or a list. A comma may be part of a name, and an address is nobody's name."""
+        value = self.get(*names)
+        given = (
+            _ADDRESS.sub("", _text(item)).strip() for item in (value if isinstance(value, list) else [value])
+        )
+        return tuple(dict.fromkeys(name for name in given if name.lower() not in ("", "true", "false")))
 
     def flag(self, *names: str) -> bool | None:
         word = self.text(*names).lower()

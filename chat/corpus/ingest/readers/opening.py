@@ -8,6 +8,7 @@ from chat.corpus.errors import SourceError
 from chat.corpus.ingest.readers import built, files, folder, generators
 from chat.corpus.ingest.readers.entries import Entry, Options
 from chat.corpus.ingest.readers.generators.site import Site
+from chat.corpus.ingest.readers.masthead import Masthead
 
 
 class Reader(Protocol):
@@ -15,6 +16,9 @@ class Reader(Protocol):
     """The kind of site."""
 
     def entries(self) -> Iterator[Entry]: ...
+
+    def masthead(self) -> Masthead | None:
+        """Asked for after the entries. None if it could not be read this time."""
 
 
 def open_site(url: str, options: Options, known: Mapping[str, str]) -> Reader:

@@ -91,6 +91,7 @@ def document(
         summary=summary,
         tags=fields.texts("tags", "tag", "keywords"),
         categories=fields.texts("categories", "category"),
+        authors=fields.people("authors", "author"),
         series=fields.text("series"),
         published_at=date,
         fingerprint=fingerprint,

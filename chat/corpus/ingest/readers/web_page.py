@@ -10,9 +10,10 @@ from selectolax.lexbor import LexborNode
 
 from chat.corpus import urls
 from chat.corpus.documents import Document
-from chat.corpus.ingest.readers import article, markup, pages
+from chat.corpus.ingest.readers import article, linked_data, markup, pages
 from chat.corpus.ingest.readers.entries import WithheldError
 from chat.corpus.ingest.readers.front_matter import Fields
+from chat.corpus.ingest.readers.masthead import Masthead, in_home_title, stated_in
 
 
 class WebPage:
@@ -38,6 +39,16 @@ class WebPage:
     def about(self) -> dict[str, str]:
         return {"description": self._first("description", "og:description"), "tags": self._first("keywords")}
 
+    def masthead(self) -> Masthead:
+        """What a home page says of its site."""
+        tab = self.tree.css_first("title")
+        tags = self.about() | {"name": self._first("og:site_name"), "author": self._first("author")}
+        titled = Fields({"name": self._first("application-name"), "tab": tab and tab.text()})
+        last_resort = Masthead(titled.text("name") or in_home_title(titled.text("tab")), url=self.url)
+        return (
+            stated_in(Fields(tags)) | linked_data.masthead(list(linked_data.things(self.tree))) | last_resort
+        )
+
     def document(self, location: str, fingerprint: str, said_before: set[str]) -> Document:
         """Raises `WithheldError`. This takes the page apart, so ask for its links first.
 
@@ -48,8 +59,11 @@ class WebPage:
         if "url" in self._first("refresh").lower():
             raise WithheldError("a redirect")
         address = self._address(location)
+        authors = self.meta.get("author") or list(linked_data.authors(list(linked_data.things(self.tree))))
         body = article.find(self.tree, self.url, says_article=bool(self._first("article:published_time")))
-        fields = self._fields(body, said_before)
+        fields = Fields({"authors": authors or self.meta.get("article:author")}).over(
+            self._fields(body, said_before)
+        )
         date = fields.date("date") if re.match(r"\d{4}-", fields.text("date")) else None
         pages.check_due(fields, date)
         return pages.document(address, fields, date, markup.blocks(body), fingerprint)

@@ -24,6 +24,7 @@ TOKENISED = {
 }
 READ = {
     1: "97bf210e71cbfae9",
+    2: "8982d3554083a87c",
 }
 
 PROSE = (

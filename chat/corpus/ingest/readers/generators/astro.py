@@ -6,8 +6,10 @@ from pathlib import Path, PurePosixPath
 
 from chat.corpus.ingest.readers.anchors import AnchorRule, github_slug
 from chat.corpus.ingest.readers.entries import WithheldError
+from chat.corpus.ingest.readers.generators import astro_masthead
 from chat.corpus.ingest.readers.generators.javascript import Script
 from chat.corpus.ingest.readers.generators.site import File, Route, Site
+from chat.corpus.ingest.readers.masthead import Masthead
 
 _PAGES = PurePosixPath("src/pages")
 _LANGUAGE = r"\[(?:\.\.\.)?(?:lang|locale)\]"
@@ -52,6 +54,9 @@ class Astro(Site):
                 if (uses_it and "render" in source) or collection in route[1].split("/")[-2:]:
                     prefixes.append(route[1])
         return sorted(prefixes, key=len)
+
+    def masthead(self) -> Masthead:
+        return astro_masthead.of(self, self.script)
 
     def content(self) -> list[Path]:
         return [self.root / folder for folder in (*self.collections, _PAGES)]

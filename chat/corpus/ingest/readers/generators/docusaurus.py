@@ -11,6 +11,7 @@ from chat.corpus.ingest.readers.anchors import AnchorRule
 from chat.corpus.ingest.readers.entries import WithheldError
 from chat.corpus.ingest.readers.generators.javascript import Script
 from chat.corpus.ingest.readers.generators.site import File, Route, Site
+from chat.corpus.ingest.readers.masthead import Masthead, stated_in
 
 # A date or a version, such as 2024-05 or 1.2, is not a number prefix.
 _NUMBER_PREFIX = re.compile(r"\A(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])")
@@ -34,6 +35,7 @@ class Docusaurus(Site):
         super().__init__(root)
         self.script = Script(self.read(*self.markers))
         self.url, self.base = self.script.value("url"), self.script.value("baseUrl")
+        self.people = self.config(f"{self.script.table('blog').value('path', 'blog')}/authors.yml")
         self.plugins: dict[PurePosixPath, _Plugin] = {}
         for kind in ("docs", "blog", "pages"):
             if self.script.value(kind) != "false":
@@ -64,6 +66,10 @@ class Docusaurus(Site):
         ):
             if locale != self.script.value("defaultLocale"):
                 self.plugins[PurePosixPath("i18n", locale, translated)] = _Plugin(kind, route, locale)
+
+    def masthead(self) -> Masthead:
+        configs = (found for found in self.script.literals("") if found.get("baseUrl", "url", "tagline"))
+        return next((stated_in(config) for config in configs if config.get("title")), Masthead())
 
     def content(self) -> list[Path]:
         return [self.root / folder for folder in self.plugins]

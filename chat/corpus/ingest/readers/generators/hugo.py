@@ -10,6 +10,7 @@ from chat.corpus.ingest.readers.entries import WithheldError, matches
 from chat.corpus.ingest.readers.front_matter import Fields
 from chat.corpus.ingest.readers.generators import hugo_config, permalinks
 from chat.corpus.ingest.readers.generators.site import File, Route, Site, time_zone
+from chat.corpus.ingest.readers.masthead import Masthead, stated_in
 
 
 def _heading_id(text: str) -> str:
@@ -37,6 +38,10 @@ class Hugo(Site):
         }
         """The language of each content folder. One that is shared is the main language's."""
         self.sections: dict[PurePosixPath, Fields | None] = {}
+
+    def masthead(self) -> Masthead:
+        main = self.languages[self.main_language]
+        return stated_in(main) | stated_in(main.table("params")) | stated_in(self.settings.table("params"))
 
     def content(self) -> list[Path]:
         return [self.root / folder for folder in self.folders]

@@ -22,7 +22,7 @@ def is_at(root: Path) -> bool:
 
 
 def settings(site: Site) -> Fields:
-    parts = {key: _part(site, key) for key in ("languages", "permalinks")}
+    parts = {key: _part(site, key) for key in ("languages", "permalinks", "params")}
     return site.config(*_MAIN).over(Fields(parts))
 
 

@@ -10,6 +10,7 @@ from chat.corpus.ingest.readers.entries import WithheldError, matches
 from chat.corpus.ingest.readers.front_matter import Fields
 from chat.corpus.ingest.readers.generators import permalinks
 from chat.corpus.ingest.readers.generators.site import DATED_NAME, File, Route, Site, time_zone
+from chat.corpus.ingest.readers.masthead import Masthead, stated_in
 
 _STYLES = {
     "date": "/:categories/:year/:month/:day/:title:output_ext",
@@ -40,12 +41,16 @@ class Jekyll(Site):
         self.url, self.base = self.settings.text("url"), self.settings.text("baseurl")
         self.zone = time_zone(self.settings.text("timezone"))
         self.source = PurePosixPath(self.settings.text("source"))
+        self.people = self.config(f"{self.source}/_data/authors.yml")
         style = self.settings.text("permalink") or "date"
         self.post_pattern = _STYLES.get(style, style)
         self.ending = next((end for end in ("/", ":output_ext") if self.post_pattern.endswith(end)), "")
         # GitHub Pages, unlike Jekyll by itself, also renders Markdown that has no front matter.
         gems = self.read("Gemfile")
         self.renders_all = not gems or _RENDERS_ALL.search(gems) is not None
+
+    def masthead(self) -> Masthead:
+        return stated_in(self.settings) | Masthead(authors=self.settings.table("social").people("name"))
 
     def content(self) -> list[Path]:
         return [self.root / self.source]

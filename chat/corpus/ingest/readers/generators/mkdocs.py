@@ -13,6 +13,7 @@ from chat.corpus.ingest.readers.entries import WithheldError, matches
 from chat.corpus.ingest.readers.front_matter import Fields
 from chat.corpus.ingest.readers.generators import permalinks
 from chat.corpus.ingest.readers.generators.site import File, Route, Site
+from chat.corpus.ingest.readers.masthead import Masthead, stated_in
 
 _TOC_OPTIONS = re.compile(r"^( *)(?:- )?(?:\S+\.)?toc:.*\n(?:\1 +\S.*\n?)*", re.MULTILINE)
 
@@ -42,12 +43,17 @@ class MkDocs(Site):
         self.docs = PurePosixPath(self.settings.text("docs_dir") or "docs")
         self.plugins = self._enabled("plugins")
         self.anchors = self._anchor_rule(self._enabled("markdown_extensions"))
+        blog = self.plugins.get("blog", Fields()).text("blog_dir") or "blog"
+        self.people = self.config(f"{self.docs}/{blog}/.authors.yml").table("authors")
         i18n = self.plugins.get("i18n", Fields())
         languages = [Fields(language) for language in i18n.get("languages") or ()]
         self.locales = {
             each.text("locale"): "" if each.flag("default") else each.text("locale") for each in languages
         }
         """The URL prefix of each language."""
+
+    def masthead(self) -> Masthead:
+        return stated_in(self.settings, "site_")
 
     def content(self) -> list[Path]:
         return [self.root / self.docs]

@@ -10,6 +10,7 @@ from chat.corpus.errors import SourceError
 from chat.corpus.ingest.readers import front_matter
 from chat.corpus.ingest.readers.anchors import AnchorRule
 from chat.corpus.ingest.readers.front_matter import Fields
+from chat.corpus.ingest.readers.masthead import Masthead
 
 DATED_NAME = re.compile(r"(\d{4}-(?:0?[1-9]|1[0-2])-(?:0?[1-9]|[12]\d|3[01]))-(.+)")
 
@@ -45,6 +46,7 @@ class Site:
     anchors = AnchorRule()
     zone: tzinfo = UTC
     all_mdx = False
+    people = Fields()
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -60,6 +62,14 @@ class Site:
     def folder_path(self, folder: PurePosixPath) -> str:
         """Where a folder's pages are published, from the site's URL."""
         return str(folder)
+
+    def masthead(self) -> Masthead:
+        return Masthead()
+
+    def authors(self, file: File) -> list[str]:
+        """Front matter may give an author by their key in the site's table of authors."""
+        given = file.fields.people("authors", "author")
+        return [self.people.table(author).text("name") or author for author in given]
 
     def fields(self, file: File) -> Fields:
         """A page's front matter, with what it inherits."""
