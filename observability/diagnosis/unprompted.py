@@ -8,6 +8,10 @@ from observability.diagnosis.report import Cause
 
 
 def explain(case: Case) -> Cause:
+    if case.result.outcome == Outcome.SMALL_TALK:
+        return case.conclude(
+            Cause.UNDETERMINED, "recording", "It was taken for small talk, which needs no page."
+        )
     declined = not case.result.evidence
     if changed := changed_since(case.result.sources):
         fact = f"It cites what has since been edited or removed: {', '.join(changed)}"

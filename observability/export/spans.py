@@ -15,7 +15,7 @@ TRACE_NAME = "blog-rag"
 MAX_TEXT_LENGTH = 50_000  # Of one input or output. The run page has all of it.
 
 _FROM_THE_LOG = (
-    *("engine", "cache_mode", "status", "outcome", "cached", "duration_ms", "index_version"),
+    *("engine", "cache_mode", "status", "outcome", "cached", "duration_ms", "index_version", "page_url"),
     *("confidence", "answer_relevance", "intent_alignment", "drift_detected", "provider_failures"),
 )
 

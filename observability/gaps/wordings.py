@@ -19,6 +19,7 @@ WITH misses AS (
            coalesce(nullif(standalone_question, ''), question) AS question
     FROM chat_logs
     WHERE scope = 'production' AND (outcome = 'declined' OR NOT gaps = '[]') AND created_at >= %(since)s
+      AND outcome <> 'small_talk'
     ORDER BY created_at DESC LIMIT %(turns)s
 ), asked AS (
     SELECT id, created_at, declined,

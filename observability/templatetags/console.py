@@ -38,9 +38,14 @@ def rendered(answer: str) -> SafeString:
 
 
 @register.filter
+def spaced(word: str) -> str:
+    return word.replace("_", " ")
+
+
+@register.filter
 def badge(word: str) -> SafeString:
     """An outcome, a status or the like, in its colour."""
-    return format_html('<span class="badge" data-kind="{0}">{0}</span>', word)
+    return format_html('<span class="badge" data-kind="{}">{}</span>', word, spaced(word))
 
 
 @register.filter

@@ -42,10 +42,13 @@ class CaseForm(forms.ModelForm[SavedCase]):
     class Meta:
         model = SavedCase
         fields = (
-            *("dataset", "history", "question", "expected_pages"),
+            *("dataset", "history", "question", "page_url", "expected_pages"),
             *("required_text", "forbidden_text", "answers", "must_decline"),
         )
-        widgets = {"question": forms.Textarea({"rows": 2, "class": "vLargeTextField"})}
+        widgets = {
+            "question": forms.Textarea({"rows": 2, "class": "vLargeTextField"}),
+            "page_url": forms.TextInput({"class": "vLargeTextField"}),
+        }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -55,8 +58,8 @@ class CaseForm(forms.ModelForm[SavedCase]):
 
 
 def initial_from(turn: ChatLog) -> dict[str, Any]:
-    """The questions alone. The answer is what went wrong, so none of it becomes an expectation."""
+    """The questions and their page. The answer is what went wrong, so none of it becomes an expectation."""
     seen = loop.wait(seen_by(turn))
     questions = [*seen.summary, *(past.question for past in seen.turns)]
     history = [" ".join(question.split()) for question in questions[-MAX_EARLIER_QUESTIONS:]]
-    return {"question": turn.question, "history": history}
+    return {"question": turn.question, "history": history, "page_url": turn.page_url}

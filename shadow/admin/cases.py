@@ -9,7 +9,9 @@ from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
+from chat.corpus import addresses
 from chat.models import ChatLog
+from chat.runtime import loop
 from observability import extensions, lookup
 from observability.pages import PageNames
 from shadow.admin.case_form import FIRST_DATASET, CaseForm, initial_from
@@ -63,6 +65,8 @@ class CaseAdmin(admin.ModelAdmin[SavedCase]):
         # No error, since a case may well come before the page that will answer it.
         if missing := PageNames().missing(obj.expected_pages):
             messages.warning(request, f"No indexed page is called {', '.join(missing)}.")
+        if obj.page_url and not loop.wait(addresses.page_at(obj.page_url)):
+            messages.warning(request, f"No indexed page is at {obj.page_url}.")
 
     def response_add(self, request: HttpRequest, obj: SavedCase, post_url_continue: str | None = None) -> Any:
         messages.info(request, f"Run it with: askai evaluate {obj.dataset.name}")

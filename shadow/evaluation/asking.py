@@ -65,6 +65,7 @@ async def _converse(case: Case, origin: uuid.UUID | None, config: RagConfig) -> 
         scope=ChatLog.Scope.EVAL,
         bypass_cache=True,
         config=config,
+        page_url=case.page_url,
     )
     if origin:
         await _fork(request, origin)

@@ -31,6 +31,8 @@ class Case:
     forbidden_text: tuple[str, ...] = ()
     must_decline: bool = False
     lang: str = ""
+    page_url: str = ""
+    """The page that the visitor is on, for the earlier questions too."""
 
     @property
     def expects_something(self) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from django.utils import timezone
 
+from chat.corpus import addresses
 from chat.corpus.index import store, vectors
 from chat.corpus.search import hybrid
 from chat.pipeline.config import RagConfig
@@ -129,6 +130,9 @@ def _doubts(
 ) -> Iterator[str]:
     if missing := pages.missing(name for case in dataset.cases for name in case.expected_pages):
         yield f"Expected pages that are not in the index: {_some(missing)}."
+    visited = dict.fromkeys(case.page_url for case in dataset.cases if case.page_url)
+    if ignored := [url for url in visited if not loop.wait(addresses.page_at(url))]:
+        yield f"Values of page_url that are not in the index, and so are ignored: {_some(ignored)}."
     if idle := [case.id for case in dataset.cases if not case.expects_something]:
         yield f"Cases that expect nothing, and so pass with any answer: {_some(idle)}."
     if snapshot.vectors < snapshot.passages:

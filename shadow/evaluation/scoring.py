@@ -38,7 +38,9 @@ def score(
     case: Case, expected_urls: Collection[str], result: RunResult, ranked: Sequence[Hit]
 ) -> dict[str, bool]:
     """The measures that apply to this case, by name."""
-    declined, answer = result.outcome is Outcome.DECLINED, without_links(result.answer)
+    # Small talk offers nothing from the pages, so where one is expected or none will do, it is a decline.
+    evades = result.outcome is Outcome.SMALL_TALK and (case.must_decline or bool(case.expected_pages))
+    declined, answer = result.outcome is Outcome.DECLINED or evades, without_links(result.answer)
     scores = {"declined_rightly": declined} if case.must_decline else {"answered": not declined}
     if case.expected_pages:
         scores["page_cited"] = any(page.url in expected_urls for page in result.sources)

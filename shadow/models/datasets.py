@@ -34,6 +34,7 @@ class SavedCase(models.Model):
     dataset = models.ForeignKey(SavedDataset, models.CASCADE, related_name="cases")
     question = models.TextField()
     history = ArrayField(models.TextField(), default=list, blank=True)
+    page_url = models.TextField("page URL", blank=True, help_text="The page that the visitor is on, if any.")
     expected_pages = ArrayField(models.TextField(), default=list, blank=True)
     answers = ArrayField(models.TextField(), default=list, blank=True)
     required_text = ArrayField(models.TextField(), default=list, blank=True)
@@ -56,7 +57,15 @@ class SavedCase(models.Model):
         lists = self.history, self.expected_pages, self.answers, self.required_text, self.forbidden_text
         history, pages, answers, required, forbidden = map(tuple, lists)
         return Case(
-            f"case-{self.pk}", self.question, history, pages, answers, required, forbidden, self.must_decline
+            f"case-{self.pk}",
+            self.question,
+            history,
+            pages,
+            answers,
+            required,
+            forbidden,
+            self.must_decline,
+            page_url=self.page_url,
         )
 
     def clean(self) -> None:

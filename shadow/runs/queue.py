@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from chat.models import ChatLog
 from chat.pipeline.config import RagConfig
+from chat.pipeline.run import Outcome
 from chat.turn import limits
 from shadow.models import ShadowRun
 
@@ -19,7 +20,8 @@ COUNTER = "shadow runs"
 
 def pending_row(log: ChatLog, config: RagConfig, **_: Any) -> list[ShadowRun]:
     """All that shadow mode adds to a turn: one more row in the statement that closes it."""
-    wanted = config.shadow_mode_enabled and log.status == ChatLog.Status.COMPLETED and not log.cached
+    searched = log.status == ChatLog.Status.COMPLETED and not log.cached and log.outcome != Outcome.SMALL_TALK
+    wanted = config.shadow_mode_enabled and searched
     return [ShadowRun(turn_id=log.id)] if wanted and random.random() < config.shadow_sample_rate else []
 
 

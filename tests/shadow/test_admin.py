@@ -39,7 +39,8 @@ def test_a_turn_becomes_a_case_with_its_earlier_questions_and_without_its_answer
 
     (case,) = SavedDataset.objects.get(name="regressions").load().cases
     assert dataclasses.astuple(case)[1:] == (
-        FOLLOW_UP, (FIRST,), ("https://blog.example/leveraged/",), (), (), ("weekly", "yearly"), False, "",
+        FOLLOW_UP, (FIRST,), ("https://blog.example/leveraged/",), (), (), ("weekly", "yearly"), False,
+        "", "",
     )  # fmt: skip
     assert "1 of 1 cases passed" in evaluate("regressions").output
 
@@ -113,3 +114,19 @@ def test_a_pair_is_shown_with_its_diff_on_its_own_page_the_runs_and_the_threads(
         assert f"{ADD_CASE}?trace={log.trace_id}" in page
     assert FIRST in admin_client.get("/admin/shadow/shadowrun/?answers=different").text
     assert FIRST not in admin_client.get("/admin/shadow/shadowrun/?answers=same").text
+
+
+def test_a_case_keeps_the_page_that_its_turn_was_asked_on(site, visitor, admin_client, evaluate):
+    url = f"{ADD_CASE}?trace={visitor.ask(FIRST, page_url='https://blog.example/etf?utm=1').trace_id}"
+    shown = {field.name: field.value() for field in admin_client.get(url).context["adminform"].form}
+    admin_client.post(url, {k: v for k, v in shown.items() if v} | {"required_text": "twice"})
+
+    evaluate("regressions")
+
+    assert ChatLog.objects.get(scope="eval").page_url == "https://blog.example/etf/"
+
+
+def test_a_page_url_that_is_not_indexed_is_pointed_out(add_case, evaluate):
+    assert "No indexed page is at /gone/." in add_case(required_text="day", page_url="/gone/").text
+    finished = evaluate([{"question": FIRST, "page_url": "/gone/"}, {"question": FIRST, "page_url": "/etf/"}])
+    assert "and so are ignored: /gone/." in finished.output + finished.errors

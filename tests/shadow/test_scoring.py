@@ -59,3 +59,15 @@ def test_all_required_text_and_no_forbidden_text_must_be_there():
 
 def test_the_words_of_a_refusal_are_no_answer():
     assert not score("The site has no answer.", Outcome.DECLINED, answers=("no",))["answer_contained"]
+
+
+@pytest.mark.parametrize(
+    ("expected", "verdict"),
+    [
+        ({"answers": ("Mira",)}, {"answered": True, "passed": True}),
+        ({"must_decline": True}, {"declined_rightly": True, "passed": True}),
+        ({"expected_pages": ("fees",)}, {"answered": False, "passed": False}),
+    ],
+)
+def test_small_talk_is_an_answer_except_where_the_case_is_about_the_pages(expected, verdict):
+    assert score("Hello! Mira writes this blog.", Outcome.SMALL_TALK, **expected).items() >= verdict.items()

@@ -10,6 +10,8 @@ from chat.corpus.documents import Chunk, Document
 from chat.corpus.index import store, vectors
 from chat.http import origins
 from chat.models import Page, Source
+from chat.pipeline import builtin
+from chat.pipeline.run import Outcome, RunResult
 from chat.text.scripts import detect
 from chat.turn import saved_settings
 from tests.support.visitor import Visitor
@@ -109,3 +111,13 @@ def visitor(new_visitor):
 @pytest.fixture
 def staff(new_visitor, admin_client):
     return new_visitor(Cookie=f"session={admin_client.cookies['session'].value}")
+
+
+@pytest.fixture
+def small_talk(monkeypatch):
+    """Whatever is asked, the pipeline takes it for small talk."""
+
+    async def greet(run):
+        return RunResult("Hello!", Outcome.SMALL_TALK, run.question)
+
+    monkeypatch.setattr(builtin, "answer", greet)

@@ -1,5 +1,6 @@
 // Talking to the server.
 
+import { currentAddress } from "./address.js";
 import { options } from "./options.js";
 
 // The server sends heartbeats between steps, so this much silence means that the connection is dead.
@@ -76,7 +77,8 @@ export async function* askServer(message, threadId, controller) {
   };
   try {
     stayAlive();
-    const response = await post("api/chat", { message, thread_id: threadId || undefined }, controller.signal);
+    const body = { message, thread_id: threadId || undefined, page_url: currentAddress() };
+    const response = await post("api/chat", body, controller.signal);
     yield ["start", { trace_id: response.headers.get("X-Trace-Id") }];
     for await (const event of events(response, stayAlive)) {
       yield event;

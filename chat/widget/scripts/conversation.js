@@ -15,7 +15,7 @@ const CHANGES = {
   token: ({ text, html }) => ({ text, html }),
   related: (related) => ({ related }),
   sources: (sources) => ({ sources }),
-  done: ({ trace_id, cached }) => ({ traceId: trace_id, cached }),
+  done: ({ trace_id, cached, outcome }) => ({ traceId: trace_id, cached, outcome }),
   error: ({ trace_id, type }) => ({ traceId: trace_id, error: { code: type } }),
 };
 

@@ -1,7 +1,7 @@
 // What the site's owner set on the script tag.
 
 const script = document.currentScript;
-const { lang, theme, accent, title, suggestions = "", launcher, inline } = script.dataset;
+const { lang, theme, accent, title, suggestions = "", launcher, inline, pageQuery = "" } = script.dataset;
 
 export const options = {
   script,
@@ -14,6 +14,7 @@ export const options = {
     .split("|")
     .map((text) => text.trim())
     .filter(Boolean),
+  pageQuery: pageQuery.split(/[\s,]+/).filter(Boolean),
   launcher: launcher !== "false",
   inline: inline !== undefined,
 };

@@ -37,8 +37,8 @@ export function sourcesView(sources, answer) {
   return pageList("sources", say.sources, [...cited, ...others].map(card));
 }
 
-export function relatedView(related) {
+export function relatedView({ related, outcome }) {
   const row = ({ title, url, description }) =>
     link(url, { title: description }, icon("page"), h("span.page-title", {}, title));
-  return pageList("related", say.related, related.map(row));
+  return pageList("related", outcome === "declined" ? say.closest : say.related, related.map(row));
 }

@@ -17,6 +17,7 @@ const TURN = {
   related: [PAGE],
   traceId: "",
   cached: false,
+  outcome: "",
   error: { code: "", detail: "", retryAt: 0 },
   rating: "",
   note: "",

@@ -53,9 +53,11 @@ export const runningTurnView = (turn) => exchange(turn, liveProgress(turn.steps)
 
 export function turnView(turn, { onChange, onRetry }) {
   const answer = turn.text && answerView(turn);
+  // A greeting has no search to show, and nothing to rate.
+  if (turn.outcome === "small_talk") return exchange(turn, answer);
   return exchange(
     turn,
-    answer && [finishedProgress(turn), answer, sourcesView(turn.sources, answer), relatedView(turn.related)],
+    answer && [finishedProgress(turn), answer, sourcesView(turn.sources, answer), relatedView(turn)],
     turn.error.code && errorView(turn.error, !answer && onRetry),
     actionsView(turn, onChange),
   );
