@@ -5,6 +5,7 @@ import re
 import unicodedata
 
 from chat.pipeline.markdown import without_links
+from chat.text.inflection import inflections
 from chat.text.terms import CJK, fold
 
 _LETTER = rf"[^\W\d_{CJK}]"
@@ -20,7 +21,7 @@ def folded(text: str) -> str:
 
 
 def contains(text: str, wanted: str) -> bool:
-    """As whole words and whole numbers, outside citations and links' addresses."""
+    """As whole words, inflected or not, and whole numbers, outside citations and links' addresses."""
     if pattern := _pattern(wanted):
         return re.search(pattern, folded(without_links(text))) is not None
     return wanted in text  # `**` folds to nothing, which any text would contain.
@@ -29,6 +30,13 @@ def contains(text: str, wanted: str) -> bool:
 @functools.lru_cache(maxsize=256)
 def _pattern(wanted: str) -> str:
     """A space is optional wherever words and numbers stay apart without it: 88°C is 88 °C."""
-    whole = {"word": f"(?<!{_LETTER}){{}}(?!{_LETTER}|'t)", "number": r"(?<!\d)(?<!\d\.){}(?!\.?\d)"}
-    pieces = _PIECE.finditer(folded(without_links(wanted)))
-    return " ?".join(whole.get(piece.lastgroup or "", "{}").format(re.escape(piece[0])) for piece in pieces)
+    return " ?".join(map(_piece_pattern, _PIECE.finditer(folded(without_links(wanted)))))
+
+
+def _piece_pattern(piece: re.Match[str]) -> str:
+    if word := piece["word"]:
+        # Endings make other words of the shortest ones: "us" is not in "used", nor "no" in "noes".
+        forms = sorted(inflections(word)) if len(word) > 2 else []
+        return f"(?<!{_LETTER})(?:{'|'.join([word, *forms])})(?!{_LETTER}|'t)"
+    literal = re.escape(piece[0])
+    return rf"(?<!\d)(?<!\d\.){literal}(?!\.?\d)" if piece["number"] else literal
