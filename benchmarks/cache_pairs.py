@@ -22,6 +22,7 @@ from chat.pipeline.config import RagConfig
 from chat.providers.embedding import embed_question, model_name, warm_up
 from chat.runtime import loop
 
+OWN_PAIRS = sorted(Path(__file__).parent.glob("cache_pairs*.jsonl"))
 USUAL_COSINE = 0.95
 FALSE_HIT_BUDGET = 0.01
 
@@ -72,7 +73,7 @@ def collisions(path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("pairs", nargs="*", type=Path, default=[Path(__file__).with_suffix(".jsonl")])
+    parser.add_argument("pairs", nargs="*", type=Path, default=OWN_PAIRS)
     parser.add_argument("--distinct", nargs="+", type=Path, default=[])
     parser.add_argument("--threshold", type=float, default=RagConfig().semantic_cache_threshold)
     parser.add_argument("--errors", action="store_true", help="list false hits, and what the threshold lost")

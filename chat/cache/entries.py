@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import logging
+import re
 import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -49,9 +50,9 @@ def _hash(*parts: object) -> uuid.UUID:
 
 
 def normal_form(question: str) -> str:
-    """Spacing is evened out, except in text of several lines, where indentation can be the point."""
+    """Spacing is evened out, except in text of several lines or with quotes, where it can be the point."""
     question = question.strip()
-    return question if "\n" in question else " ".join(question.split())
+    return question if re.search("[\n`\"'“「]", question) else " ".join(question.split())
 
 
 def address(question: str, config: RagConfig, site: Profile, page_url: str = "") -> Address:

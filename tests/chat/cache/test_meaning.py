@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from chat.cache import entries
 from chat.cache.meaning import same_question, signature
 
 REWORDINGS = {
@@ -20,7 +21,20 @@ REWORDINGS = {
         ("What is Docker?", "WHAT IS DOCKER"),
         ("如何安裝 Python 3.13？", "如何安装Ｐｙｔｈｏｎ ３．１３?"),
     ],
+    "voice and aspect": [
+        ("Can admins delete users?", "Can users be deleted by admins?"),
+        ("Is it possible to export the data?", "Can the data be exported?"),
+        ("Why does the build fail?", "Why is the build failing?"),
+        ("Why doesn't nginx serve static files?", "Why is nginx not serving static files?"),
+    ],
+    "closed set": [
+        ("How do I turn notifications off?", "How can I disable notifications?"),
+        ("TCP 和 UDP 有什麼差別？", "TCP 與 UDP 有何不同？"),
+    ],
     "question form": [
+        ("Why do I get a 403 error?", "What causes a 403 error?"),
+        ("What is Celery used for?", "What's the purpose of Celery?"),
+        ("为什么不能登录？", "怎么无法登录啊"),
         ("How do I enable dark mode?", "What are the steps to enable dark mode?"),
         ("Is it possible to export my data?", "Can I export my data?"),
         ("Which editor do you use?", "What editor do you use?"),
@@ -31,6 +45,8 @@ REWORDINGS = {
         ("什麼是快取？", "快取是什麼？"),
     ],
     "order": [
+        ("How does TCP differ from UDP?", "What's the difference between UDP and TCP?"),
+        ("如何刪除留言？", "留言怎麼刪除？"),
         ("In Django, how do I add a field?", "How do I add a field in Django?"),
         ("Does the plugin support Node 20?", "Is Node 20 supported by the plugin?"),
         ("How do I migrate from MySQL to SQLite?", "How to migrate to SQLite from MySQL"),
@@ -54,6 +70,29 @@ NEAR_MISSES = {
         ("How do I delete the branch?", "How do I delete the branches?"),
         ("如何刪除一個分支？", "如何刪除分支？"),
     ],
+    "capitals": [
+        ("What is PATH?", "What is path?"),
+        ("What is Object?", "what is object"),
+        ("Object 是什麼？", "object 是什麼？"),
+        ("What does I do in vim?", "What does i do in vim?"),
+    ],
+    "characters that simplify alike": [("如何做麵？", "如何做面？"), ("什麼是后？", "什麼是後？")],
+    "inside quotes": [
+        ("What does `a  b` print?", "What does `a b` print?"),
+        ("`，` 怎麼輸入？", "`,` 怎麼輸入？"),
+    ],
+    "who acts": [
+        ("Can my data be used?", "Can I use my data?"),
+        ("How do you choose a topic?", "How do I choose a topic?"),
+        ("管理員怎麼匯出？", "如何匯出管理員？"),
+        ("Google 如何設定價格？", "如何在 Google 設定價格？"),
+    ],
+    "closed set out of its place": [
+        ("How do I turn off my phone?", "How do I disable my phone?"),
+        ("如何關閉帳號？", "如何停用帳號？"),
+        ("如何恢復之前的版本？", "如何恢復前的版本？"),
+        ("至是什麼意思？", "到是什麼意思？"),
+    ],
     "topic": [("Windows 怎麼安裝？", "如何安裝 Windows？"), ("老師怎麼評價？", "怎麼評價老師？")],
     "number": [("What is 1,000 + 5?", "What is 1.000 + 5?"), ("如何新增三個節點？", "如何新增五個節點？")],
     "symbol": [
@@ -72,6 +111,7 @@ NEAR_MISSES = {
         ("不是所有用户都能登录吗？", "所有用户都不能登录吗？"),
     ],
     "scope": [
+        ("Why do all tests not fail?", "Why don't all tests fail?"),
         ("Can only admins edit posts?", "Can admins only edit posts?"),
         ("Does it work with X and Y or Z?", "Does it work with X and Z or Y?"),
         ("如何只保留一个文件？", "如何只保留文件？"),
@@ -146,17 +186,22 @@ def test_a_near_miss_is_another_question(a, b):
     assert not same_question(b, a)
 
 
-def test_no_benchmark_near_miss_hits_and_rewordings_of_the_frame_do():
-    lines = (Path(__file__).parents[3] / "benchmarks/cache_pairs.jsonl").read_text("utf-8").splitlines()
+@pytest.mark.parametrize("name", ["cache_pairs.jsonl", "cache_pairs_held_out.jsonl"])
+def test_no_benchmark_near_miss_hits_and_most_rewordings_do(name):
+    lines = (Path(__file__).parents[3] / "benchmarks" / name).read_text("utf-8").splitlines()
     pairs = [json.loads(line) for line in lines]
     hits = [pair for pair in pairs if same_question(pair["a"], pair["b"])]
 
     assert [pair for pair in hits if not pair["same"]] == []
-    assert len(hits) >= 0.2 * sum(pair["same"] for pair in pairs)
+    assert len(hits) >= 0.6 * sum(pair["same"] for pair in pairs)
 
 
 def test_questions_that_differ_in_one_term_do_not_share_a_signature():
     assert len({signature(f"How do I install version {number}?") for number in range(1000)}) == 1000
+
+
+def test_spacing_inside_backticks_is_not_an_exact_repeat():
+    assert entries.normal_form("What does `a  b` print?") != entries.normal_form("What does `a b` print?")
 
 
 def test_the_end_of_a_long_question_counts():
