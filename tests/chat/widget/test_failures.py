@@ -1,6 +1,8 @@
 from playwright.sync_api import expect
 
+from chat.http import origins
 from chat.models import ChatLog
+from tests.support.chat import PAGES
 
 QUESTION = "What is an ETF?"
 
@@ -24,7 +26,7 @@ def test_a_stream_cut_before_done_says_so_and_keeps_its_reference(widget):
     expect(turn).to_contain_text("The connection was lost")
 
 
-def test_refusals_are_explained(widget, configure, settings):
+def test_refusals_are_explained(widget, configure, site):
     widget.box.fill("x" * 4001)
     expect(widget.page.get_by_text("shorten this to 4,000 characters")).to_be_visible()
     expect(widget.button("Send")).to_be_disabled()
@@ -34,7 +36,8 @@ def test_refusals_are_explained(widget, configure, settings):
     configure(visitor_daily_limit=0)
     expect(widget.ask(QUESTION)).to_contain_text("limit on questions. You can ask again in")
 
-    settings.ASKAI_ALLOWED_ORIGINS = ["https://elsewhere.example"]
+    site.delete(*PAGES)  # Being indexed was all that let this site in.
+    origins.forget()
     expect(widget.ask(QUESTION)).to_contain_text("not set up for this site")
 
     widget.page.context.set_offline(True)
