@@ -26,6 +26,7 @@ SWEEPS = {
     "chat.corpus.tasks.rebuild_index": ("index", 10),
     "chat.tasks.sync_sources": ("index", 30),
     "observability.tasks.run_investigations": ("shadow", 2),
+    "observability.tasks.review_turns": ("shadow", 20),
     "shadow.tasks.run_shadows": ("shadow", 2),
 }
 

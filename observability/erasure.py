@@ -20,10 +20,12 @@ from chat.runtime import locks
 from observability import retention
 from observability.export import outbox
 from observability.metrics import totals
-from observability.models import Export, Feedback
+from observability.models import Doubt, Export, Feedback
 
 ERASED = "[This answer came from a conversation that has been erased.]"
-_QUOTE_NO_OTHER_TURN = (Checkpoint, Export, Feedback, Step)  # A checkpoint's answer is overwritten instead.
+
+QUOTE_NO_OTHER_TURN: list[type[Model]] = [Checkpoint, Doubt, Export, Feedback, Step]
+"""What stays on other visitors' turns that were served an erased answer. A checkpoint's is overwritten."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,10 +97,10 @@ def _overwrite(hits: QuerySet[ChatLog]) -> tuple[int, list[uuid.UUID]]:
 
 
 def _made_from(turns: QuerySet[ChatLog]) -> Iterator[QuerySet[Any]]:
-    """Their recordings, investigations, shadow runs, cases, and whatever else an app hangs on a turn."""
+    """Their recordings, investigations, shadow runs, and whatever else an app hangs on a turn."""
     for relation in ChatLog._meta.related_objects:
         model: Any = relation.related_model
-        if model not in (ChatLog, *_QUOTE_NO_OTHER_TURN):
+        if model not in (ChatLog, *QUOTE_NO_OTHER_TURN):
             yield model.objects.filter(**{f"{relation.field.name}__in": turns})
 
 

@@ -11,6 +11,14 @@ def run_investigations() -> None:
 
 
 @shared_task
+def review_turns() -> None:
+    from observability.review import filing, rechecks
+
+    filing.catch_up()
+    rechecks.catch_up()
+
+
+@shared_task
 def export_to_langfuse() -> None:
     from observability.export import outbox
 

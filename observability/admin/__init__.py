@@ -1,3 +1,3 @@
-from observability.admin import additions, exports, feedback, gaps, runs, threads
+from observability.admin import additions, exports, review, runs, threads
 
-__all__ = ["additions", "exports", "feedback", "gaps", "runs", "threads"]
+__all__ = ["additions", "exports", "review", "runs", "threads"]

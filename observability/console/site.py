@@ -1,14 +1,20 @@
 """Django's admin site, with the overview as its home page and a search box on every page."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path
+from django.views.generic import RedirectView
 
 from observability.console import deletion, navigation, overview, search
+
+
+def _moved_to(name: str) -> Callable[..., HttpResponseBase]:
+    return RedirectView.as_view(pattern_name=name, query_string=True)
 
 
 class ConsoleSite(admin.AdminSite):
@@ -21,7 +27,14 @@ class ConsoleSite(admin.AdminSite):
         self.add_action(deletion.delete_selected)
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
-        return [path("find/", self.admin_view(self.find), name="find"), *super().get_urls()]
+        return [
+            path("find/", self.admin_view(self.find), name="find"),
+            # The pages that Review took in.
+            path("observability/contentgap/", _moved_to("admin:observability_review_changelist")),
+            path("observability/feedback/", _moved_to("admin:ratings")),
+            path("observability/feedback/<uuid:turn>/change/", _moved_to("admin:ratings")),
+            *super().get_urls(),
+        ]
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         context = super().each_context(request)

@@ -19,7 +19,7 @@ class Feedback(models.Model):
     given_at = models.DateTimeField(default=timezone.now, db_index=True)
     """When the visitor last changed it. Staff never move it."""
     handled = models.BooleanField(default=False)
-    """Staff have dealt with it. A change by the visitor puts it back in the inbox."""
+    """Staff have dealt with it. A change by the visitor opens it again."""
 
     class Meta:
         db_table = "feedback"

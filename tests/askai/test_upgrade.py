@@ -103,7 +103,7 @@ def test_the_console_opens_every_list_and_row(askai):
 
     assert "烏龍茶應該放在密封罐裡保存" in shown_under("chat/page")
     assert "Steep it for two minutes." in shown_under("chat/chatlog")
-    assert "It left out the second steeping." in shown_under("observability/feedback")
+    assert "It left out the second steeping." in shown_under("observability/review")
     assert FOLLOW_UP in shown_under("shadow/shadowrun")
     assert "three times" in shown_under("shadow/savedcase")
 

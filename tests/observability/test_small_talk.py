@@ -2,12 +2,12 @@ from datetime import timedelta
 
 import pytest
 from django.utils import timezone
+from observability.gaps import wordings
 
 from chat.models import ChatLog
 from observability.diagnosis.diagnose import diagnose
 from observability.diagnosis.report import Cause
 from observability.expectations import Expectation
-from observability.gaps import wordings
 from shadow.models import ShadowRun
 
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from chat.runtime import loop
 from chat.turn import limits
 from observability.console import deletion, plots
-from observability.models import Feedback
+from shadow.models import SavedDataset
 from tests.observability.console.pages import Page
 from tests.support.logs import logged
 from tests.support.staff import staff_client
@@ -90,14 +90,14 @@ def test_the_menu_leads_to_every_page_and_none_loads_anything_from_elsewhere(tra
 
 def test_a_deletion_too_large_to_confirm_is_refused(admin_client, monkeypatch):
     monkeypatch.setattr(deletion, "MAX_ROWS", 2)
-    keys = [Feedback.objects.create(turn=logged("Why?"), rating="up").pk for _ in range(3)]
+    keys = [SavedDataset.objects.create(name=f"cases-{n}").pk for n in range(3)]
 
     def delete(keys):
         form = {"action": "delete_selected", "_selected_action": keys, "post": "yes"}
-        return admin_client.post("/admin/observability/feedback/", form, follow=True).text
+        return admin_client.post("/admin/shadow/saveddataset/", form, follow=True).text
 
     assert "Nothing was deleted" in delete(keys)
-    assert "deleted 2 feedback" in delete(keys[:2])
+    assert "deleted 2 datasets" in delete(keys[:2])
 
 
 @pytest.mark.parametrize(("value", "top"), [(0, "2"), (1, "2"), (3, "4"), (9, "10"), (2600, "3000")])

@@ -1,12 +1,15 @@
 """The words of a question that could name its subject."""
 
-import functools
 import re
-from collections.abc import Mapping
+from collections import Counter
 
+from chat.corpus import profile
+from chat.models import Passage
+from chat.pipeline.config import RagConfig
 from chat.text.scripts import HAN
 from chat.text.terms import fold, question_terms, terms
-from observability.gaps.wordings import MAX_WORDINGS
+
+SAMPLED_PASSAGES, FAMILIAR_SHARE, FAMILIAR_PASSAGES = 200, 0.25, 4
 
 _WORD = re.compile(rf"(?P<chinese>[{HAN}]+)|[^\W{HAN}]+(?:[.'’][^\W{HAN}]+)*[+#]*")
 # What questions on any subject have in common, beyond the stop words of search.
@@ -24,6 +27,9 @@ _GENERAL_WORDS = """
     怎么样 人 事
 """
 _GENERAL = {terms(word)[0] if word.isascii() else word for word in _GENERAL_WORDS.split()}
+_COURTESY = re.compile(
+    r"(?i)(?:\W|\b(?:hello|hey|hi|there|thanks?|you|ok|okay|bye)\b|[你您]好|嗨|哈[啰喽]|[谢感多]谢你?|好的|再见)*+"
+)
 # Jieba's tags for nouns, verbs, idioms, abbreviations and words that it does not know.
 _CONTENT_TAGS = ("n", "v", "i", "j", "l", "x")
 
@@ -42,8 +48,21 @@ def _chinese(run: str) -> list[tuple[str, str]]:
     return [(part, run[folded.find(part) :][: len(part)]) for part in parts]
 
 
-@functools.lru_cache(maxsize=2 * MAX_WORDINGS)
-def subject_words(text: str) -> Mapping[str, str]:
+def subject_words(text: str) -> dict[str, str]:
     """Each word in a form that ignores its ending, case and script, with the form that the text has."""
     found = [(_chinese if match["chinese"] else _english)(match[0]) for match in _WORD.finditer(text)]
     return {key: written for words in found for key, written in words if key not in _GENERAL}
+
+
+def own_words(config: RagConfig) -> frozenset[str]:
+    """The site's name, and the words that it uses everywhere. They turn up in questions on every topic."""
+    sample = Passage.objects.order_by("hash").values_list("text", flat=True)[:SAMPLED_PASSAGES]
+    holding = Counter(word for text in sample for word in subject_words(text))
+    often = max(FAMILIAR_PASSAGES, FAMILIAR_SHARE * len(sample))
+    name = config.profile_over(profile.stored()).name
+    return frozenset({word for word, count in holding.items() if count >= often} | {*subject_words(name)})
+
+
+def is_courtesy(text: str) -> bool:
+    """Release 0.1.0 logged greetings and thanks as declined questions."""
+    return _COURTESY.fullmatch(fold(text)) is not None

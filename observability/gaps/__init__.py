@@ -1,1 +1,0 @@
-"""What visitors asked and the site could not answer, by topic."""

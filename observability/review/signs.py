@@ -1,0 +1,59 @@
+"""What makes a turn doubtful, as far as its own log and its rating show."""
+
+import functools
+import operator
+
+from django.db.models import ExpressionWrapper, F, Q, QuerySet
+from django.db.models.fields import BooleanField
+
+from chat.models import ChatLog
+from chat.pipeline.critic import THRESHOLDS
+from chat.pipeline.run import Outcome
+from observability.models import Doubt, Feedback
+
+BARELY = 0.2
+"""The part of the way from one of the Critic's thresholds to a full score."""
+
+_LOGGED = {
+    Doubt.Reason.DECLINED: Q(outcome=Outcome.DECLINED),
+    Doubt.Reason.DEGRADED: Q(outcome=Outcome.DEGRADED),
+    Doubt.Reason.BARELY_PASSED: functools.reduce(
+        operator.or_,
+        (Q(**{f"{score}__lt": round(low + BARELY * (1 - low), 3)}) for score, low in THRESHOLDS.items()),
+    ),
+    Doubt.Reason.INCOMPLETE: ~Q(gaps=[]),
+}
+_RATED_DOWN = Q(feedback__rating=Feedback.Rating.DOWN)
+
+
+def reviewable() -> QuerySet[ChatLog]:
+    turns = ChatLog.objects.filter(scope=ChatLog.Scope.PRODUCTION).exclude(outcome=Outcome.SMALL_TALK)
+    return turns.exclude(status=ChatLog.Status.RUNNING)
+
+
+def unfiled() -> QuerySet[ChatLog]:
+    return reviewable().filter(functools.reduce(operator.or_, _LOGGED.values()), doubt__isnull=True)
+
+
+def newly_rated_down() -> QuerySet[ChatLog]:
+    changed = Q(doubt__rated_at__isnull=True) | ~Q(doubt__rated_at=F("feedback__given_at"))
+    return reviewable().filter(_RATED_DOWN, changed)
+
+
+def no_longer_rated_down() -> QuerySet[ChatLog]:
+    return reviewable().filter(doubt__rated_at__isnull=False).exclude(_RATED_DOWN)
+
+
+def with_signs(turns: QuerySet[ChatLog]) -> QuerySet[ChatLog]:
+    """The turns, ready for `logged_reasons`."""
+    return turns.annotate(
+        **{str(why): ExpressionWrapper(sign, BooleanField()) for why, sign in _LOGGED.items()}
+    )
+
+
+def logged_reasons(turn: ChatLog) -> set[str]:
+    return {reason for reason in _LOGGED if getattr(turn, reason)}
+
+
+def count_waiting() -> int:
+    return unfiled().values("pk").union(newly_rated_down().values("pk")).count()
