@@ -1,4 +1,4 @@
-"""What Celery does for `shadow`. Every worker imports this, so the task imports what it needs."""
+"""What Celery does for `shadow`. Every worker imports this, so each task imports what it needs."""
 
 from celery import shared_task
 
@@ -11,3 +11,10 @@ def run_shadows() -> None:
     from shadow.runs import worker
 
     worker.run_pending()
+
+
+@shared_task
+def run_evaluations() -> None:
+    from shadow.evaluation import saved
+
+    saved.run_pending()

@@ -1,3 +1,3 @@
-from shadow.admin import cases, datasets, pairs
+from shadow.admin import cases, datasets, evaluations, pairs
 
-__all__ = ["cases", "datasets", "pairs"]
+__all__ = ["cases", "datasets", "evaluations", "pairs"]

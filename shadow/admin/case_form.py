@@ -8,15 +8,17 @@ from chat.models import ChatLog
 from chat.runtime import loop
 from chat.turn.history import seen_by
 from shadow.evaluation.cases import MAX_EARLIER_QUESTIONS
+from shadow.evaluation.lists import written
 from shadow.models import SavedCase, SavedDataset
 
 FIRST_DATASET = "regressions"
 
 
 class Lines(forms.CharField):
-    """A list, with one item on each line."""
+    """A list, with one item on each line. With `lists`, a line may also be a pasted `["a", "b"]`."""
 
-    def __init__(self, label: str, help_text: str) -> None:
+    def __init__(self, label: str, help_text: str, *, lists: bool = True) -> None:
+        self._lists = lists
         widget = forms.Textarea({"rows": 2, "class": "vLargeTextField"})
         super().__init__(label=label, help_text=f"One a line. {help_text}", required=False, widget=widget)
 
@@ -24,16 +26,23 @@ class Lines(forms.CharField):
         return "\n".join(value) if isinstance(value, list) else value
 
     def clean(self, value: Any) -> list[str]:
-        return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
+        items: list[str] = []
+        for line in super().clean(value).splitlines():
+            try:
+                listed = written(line) if self._lists else None
+            except ValueError as error:
+                raise forms.ValidationError(str(error)) from None
+            items += [line] if listed is None else listed
+        return [item.strip() for item in items if item.strip()]
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return list(initial or ()) != (data or "").splitlines()
 
 
 class CaseForm(forms.ModelForm[SavedCase]):
-    history = Lines("Earlier questions", "They are asked first, on the same thread.")
+    history = Lines("Earlier questions", "They are asked first, on the same thread.", lists=False)
     expected_pages = Lines(
-        "Expected pages", "A URL, a path or a file's name. The answer must cite one of them."
+        "Expected pages", "A title, a URL, a path or a file's name. The answer must cite one of them."
     )
     required_text = Lines("Required text", "The answer must contain all of them.")
     forbidden_text = Lines("Forbidden text", "The answer must contain none of them.")

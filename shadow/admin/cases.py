@@ -5,7 +5,9 @@ from typing import Any
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest
+from django.shortcuts import redirect
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
@@ -70,7 +72,14 @@ class CaseAdmin(admin.ModelAdmin[SavedCase]):
 
     def response_add(self, request: HttpRequest, obj: SavedCase, post_url_continue: str | None = None) -> Any:
         messages.info(request, f"Run it with: askai evaluate {obj.dataset.name}")
-        return super().response_add(request, obj, post_url_continue)
+        response = super().response_add(request, obj, post_url_continue)
+        if "_continue" in request.POST and "trace" in request.GET:
+            return redirect("admin:shadow_savedcase_change", obj.pk)
+        if (
+            "_addanother" in request.POST
+        ):  # Django would keep `?trace=`, and give the visitor the next case too.
+            return redirect(reverse("admin:shadow_savedcase_add", query={"dataset": obj.dataset_id}))
+        return response
 
     @admin.display(description="Question")
     def asks(self, case: SavedCase) -> str:

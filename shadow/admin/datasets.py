@@ -50,9 +50,10 @@ class DatasetAdmin(admin.ModelAdmin[SavedDataset]):
         new = reverse("admin:shadow_savedcase_add", query={"dataset": dataset.pk})
         return format_html('<a href="{}">{}</a> · <a href="{}">add one</a>', listed, dataset.case_count, new)
 
-    @admin.display(description="Run it with")
+    @admin.display(description="Run it")
     def command(self, dataset: SavedDataset) -> str:
-        return format_html("<code>askai evaluate {}</code>", dataset.name)
+        start = reverse("admin:shadow_savedevaluation_add", query={"dataset": dataset.pk})
+        return format_html('<a href="{}">Evaluate</a> · <code>askai evaluate {}</code>', start, dataset.name)
 
     @admin.display(description="Export")
     def downloads(self, dataset: SavedDataset) -> str:

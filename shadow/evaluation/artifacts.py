@@ -47,9 +47,9 @@ def write(evaluation: Evaluation, folder: Path) -> None:
         draft.replace(folder / name)
 
 
-def read(folder: Path) -> Trial:
+def read(folder: Path) -> Evaluation:
     try:
-        return _decode(folder).trial()
+        return _decode(folder)
     except (FileNotFoundError, NotADirectoryError):
         message = f"--against takes baseline, current or an earlier --out folder. {folder} has no {DOCUMENT}."
         raise EvaluationError(message) from None

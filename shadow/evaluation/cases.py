@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from chat.terminal import inert
 from chat.turn.refusals import RefusalError
 from chat.turn.request import TurnRequest
 
@@ -49,6 +50,9 @@ class Case:
                 TurnRequest(question)
             except RefusalError as refusal:
                 raise ValueError(f"The question cannot be asked: {refusal}") from None
+        for text in (*self.expected_pages, *self.answers, *self.required_text, *self.forbidden_text):
+            if inert(text) != text:  # It would never be found, and forbidden text would always pass.
+                raise ValueError(f"{text[:60]!r} has a control character.")
         if self.must_decline and (self.expected_pages or self.answers):
             raise ValueError("A question that must be declined cannot also expect a page or an answer.")
         if both := set(self.required_text) & set(self.forbidden_text):

@@ -27,10 +27,14 @@ class Difference:
     before: float
     after: float
     difference: float
+    """`after` less `before`."""
     interval: Interval | None
+    """Of `difference` for a share, and of `median_change` for a cost."""
     pairs: int
     gained: int = 0
     lost: int = 0
+    median_change: float | None = None
+    """Of a cost, case by case. It need not even have the sign of the difference between the medians."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,11 +49,11 @@ def counterparts(cases: Iterable[Case], earlier: Iterable[Result]) -> list[Resul
     """For each case, the earlier result that asked and expected the same, whatever its id."""
     waiting: dict[Case, deque[Result]] = defaultdict(deque)
     for result in earlier:
-        waiting[_substance(result.case)].append(result)
-    return [same.popleft() if (same := waiting[_substance(case)]) else None for case in cases]
+        waiting[substance(result.case)].append(result)
+    return [same.popleft() if (same := waiting[substance(case)]) else None for case in cases]
 
 
-def _substance(case: Case) -> Case:
+def substance(case: Case) -> Case:
     return replace(case, id="", lang="")
 
 
@@ -94,7 +98,5 @@ def of_marks(marks: Sequence[tuple[bool, bool]]) -> Difference:
 def _of_cost(name: str, pairs: Sequence[Pair]) -> Difference:
     before, after = ([getattr(result, name) for result in side] for side in zip(*pairs, strict=True))
     changes = [new - old for old, new in zip(before, after, strict=True)]
-    median = statistics.median
-    return Difference(
-        median(before), median(after), median(changes), intervals.of_median(changes), len(pairs)
-    )
+    old, new, change = map(statistics.median, (before, after, changes))
+    return Difference(old, new, new - old, intervals.of_median(changes), len(pairs), median_change=change)

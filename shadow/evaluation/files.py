@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from shadow.evaluation import spreadsheets
+from shadow.evaluation import lists, spreadsheets
 from shadow.evaluation.cases import Case, Dataset, EvaluationError
 
 MAX_BYTES = 50_000_000
@@ -30,9 +30,13 @@ _OTHER_NAMES = {
     "should_decline": "must_decline",
     "language": "lang",
 }
-_FLAGS = dict.fromkeys(("true", "yes", "y", "1", "x", "是"), True) | dict.fromkeys(
-    ("false", "no", "n", "0", "否"), False
+_FLAGS = dict.fromkeys(("true", "yes", "y", "1", "1.0", "x", "是"), True) | dict.fromkeys(
+    ("false", "no", "n", "0", "0.0", "否"), False
 )
+
+# A number is kept as it was written, since an answer that says 2.50 does not say 2.5.
+_OBJECT = msgspec.json.Decoder(dict[str, Any], float_hook=str)
+_ARRAY = msgspec.json.Decoder(list[dict[str, Any]], float_hook=str)
 
 Record = tuple[int, list[tuple[str, Any]]]
 """A line number, and that line's names and values."""
@@ -69,18 +73,33 @@ def _text_of(path: Path) -> str:
 
 
 def _json_records(text: str) -> Iterator[Record]:
+    if text.lstrip().startswith("["):
+        yield from _array_records(text)
+        return
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         if line.strip():
             try:
-                record = msgspec.json.decode(line.strip(), type=dict[str, Any])
+                record = _OBJECT.decode(line.strip())
             except (msgspec.DecodeError, RecursionError) as error:
                 raise ValueError(f"line {number} is not one whole JSON object: {error}.") from None
             yield number, list(record.items())
 
 
+def _array_records(text: str) -> Iterator[Record]:
+    """As pandas writes `orient="records"`. Items are numbered as if each had a line."""
+    try:
+        records = _ARRAY.decode(text)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ValueError(f"it is not one whole JSON array of objects: {error}.") from None
+    return enumerate((list(record.items()) for record in records), 1)
+
+
 def _csv_records(text: str) -> Iterator[Record]:
     for number, cells in spreadsheets.read(text, header_with="question"):
-        yield number, [(n, spreadsheets.items(cell) if _field(n) in LISTS else cell) for n, cell in cells]
+        try:
+            yield number, [(n, spreadsheets.items(cell) if _field(n) in LISTS else cell) for n, cell in cells]
+        except ValueError as error:
+            raise ValueError(f"line {number}: {error}") from None
 
 
 @functools.lru_cache
@@ -139,12 +158,14 @@ def _typed(field: str, value: Any) -> Any:
             raise ValueError(f"must_decline is {value!r}, where true or false belongs.")
         return flag
     if field in LISTS:
+        if isinstance(value, str) and (listed := lists.written(value)) is not None:
+            value = listed  # A table that went through CSV on its way to JSON.
         items = value if isinstance(value, list | tuple) else [value]
         return tuple(filter(None, (_text(field, item) for item in items)))
     return _text(field, value)
 
 
 def _text(field: str, value: Any) -> str:
-    if type(value) not in (str, int, float):
+    if type(value) not in (str, int):
         raise ValueError(f"{field} holds {json.dumps(value)[:60]}, where text belongs.")
     return str(value).strip()

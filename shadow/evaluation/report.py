@@ -1,16 +1,18 @@
 """An evaluation as one HTML page that needs nothing else."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
 from chat.pipeline import markdown
-from shadow.evaluation import comparison, tables
+from shadow.evaluation import tables
 from shadow.evaluation.evaluation import Evaluation
 from shadow.evaluation.results import Result
 from shadow.evaluation.scoring import MEASURES
 
+BROKEN = "Passed before, and now fail"
 GROUPS = ("Could not be scored", "Got worse", "Got better", "Failed", "Passed")
 
 
@@ -29,18 +31,21 @@ class Shown:
 
 
 def render(evaluation: Evaluation) -> str:
-    reference = evaluation.comparison.reference.results if evaluation.comparison else ()
-    earlier = comparison.counterparts((result.case for result in evaluation.results), reference)
-    groups: dict[str, list[tuple[Shown | None, Shown]]] = {name: [] for name in GROUPS}
-    for old, new in zip(earlier, evaluation.results, strict=True):
-        groups[_group(old, new)].append((Shown(old) if old else None, Shown(new)))
-    context = {
+    conclusion = {"conclusion": tables.conclusion(evaluation)}
+    return render_to_string("shadow/report.html", context(evaluation) | conclusion)
+
+
+def context(evaluation: Evaluation) -> dict[str, Any]:
+    """What the file and the admin's page both show."""
+    groups: dict[str, list[tuple[Shown | None, Shown]]] = {name: [] for name in (BROKEN, *GROUPS)}
+    for old, new in evaluation.pairs():
+        name = BROKEN if new.case.id in evaluation.broken else _group(old, new)
+        groups[name].append((Shown(old) if old else None, Shown(new)))
+    return {
         "evaluation": evaluation,
-        "conclusion": tables.conclusion(evaluation),
         "tables": tables.tables(evaluation),
         "groups": [(name, cases) for name, cases in groups.items() if cases],
     }
-    return render_to_string("shadow/report.html", context)
 
 
 def _group(old: Result | None, new: Result) -> str:

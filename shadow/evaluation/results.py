@@ -28,6 +28,10 @@ class Result:
     fault: str = ""
     """What failed on the way. Such an answer says nothing about the settings, so it has no scores."""
 
+    @property
+    def passed(self) -> bool:
+        return self.scores.get("passed", False)
+
 
 @dataclass(frozen=True, slots=True)
 class Share:

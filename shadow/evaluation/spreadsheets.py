@@ -6,13 +6,14 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-import msgspec
+from shadow.evaluation import lists
 
 DELIMITERS = ",;\t|"
 MAX_TITLE_ROWS = 20
 
 # A spreadsheet would run a cell that starts like this, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
+_NEEDS_QUOTING = re.compile(r"""[|\n]|^(?:[\[({'"“‘]|c\(|array\()""")
 
 
 def read(text: str, header_with: str) -> Iterator[tuple[int, list[tuple[str, str]]]]:
@@ -46,11 +47,10 @@ def _find_header(lines: Sequence[str], heading: str) -> tuple[int, str, list[str
 
 
 def items(cell: str) -> tuple[str, ...]:
-    """A cell's list: a JSON array, or else items parted by `|` or by line breaks."""
-    try:
-        return tuple(map(str, msgspec.json.decode(cell, type=list[str | int | float])))
-    except msgspec.DecodeError:
-        return tuple(re.split(r"[|\n]", cell)) if cell else ()
+    """A cell's list: one in brackets, or else items parted by `|` or by line breaks. Raises `ValueError`."""
+    if (listed := lists.written(cell)) is not None:
+        return listed
+    return tuple(re.split(r"[|\n]", cell)) if cell else ()
 
 
 def write(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
@@ -61,8 +61,8 @@ def write(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
 
 def _cell(value: object) -> object:
     if isinstance(value, tuple):
-        joined = "|".join(value)
-        value = joined if items(joined) == value else json.dumps(value, ensure_ascii=False)
+        plain = all(item and not _NEEDS_QUOTING.search(item) for item in value)
+        value = "|".join(value) if plain else json.dumps(value, ensure_ascii=False)
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from shadow.evaluation.comparison import Comparison, Difference, Verdict, beyond_chance
-from shadow.evaluation.evaluation import Evaluation
+from shadow.evaluation.evaluation import Evaluation, some
 from shadow.evaluation.results import COSTS, Trial
 from shadow.evaluation.scoring import MEASURES
 
@@ -25,6 +25,13 @@ def tables(evaluation: Evaluation) -> list[Table]:
 
 
 def conclusion(evaluation: Evaluation) -> str:
+    if not evaluation.broken:
+        return _overall(evaluation)
+    broken = f"Passed before, and now failed twice: {some(evaluation.broken)}."
+    return f"{_overall(evaluation)} {broken}"
+
+
+def _overall(evaluation: Evaluation) -> str:
     compared = evaluation.comparison
     if not evaluation.complete:
         faults = evaluation.faults or (compared.reference.faults if compared else [])
@@ -70,7 +77,9 @@ def _costs(trial: Trial) -> Table:
 
 
 def _differences(compared: Comparison) -> Table:
-    rows = [(_cost_row if name in COSTS else _share_row)(name, d) for name, d in compared.differences.items()]
+    rows: list[tuple[str, ...]] = []
+    for name, change in compared.differences.items():
+        rows += _cost_rows(name, change) if name in COSTS else [_share_row(name, change)]
     return Table(
         (f"{compared.pairs:,} pairs", "Before", "After", "Change", "95% interval", "Gained/lost"), rows
     )
@@ -82,10 +91,13 @@ def _share_row(name: str, change: Difference) -> tuple[str, ...]:
     return _LABELS[name], *shares, interval, f"{change.gained}/{change.lost}"
 
 
-def _cost_row(name: str, change: Difference) -> tuple[str, ...]:
+def _cost_rows(name: str, change: Difference) -> list[tuple[str, ...]]:
     interval = " to ".join(f"{edge:+,.1f}" for edge in change.interval or ()) or "too few"
     medians = f"{change.before:,.1f}", f"{change.after:,.1f}", f"{change.difference:+,.1f}"
-    return f"{COSTS[name]} (median)", *medians, interval, ""
+    return [
+        (f"{COSTS[name]} (median)", *medians, "", ""),
+        (f"{COSTS[name]} (a case's median change)", "", "", f"{change.median_change:+,.1f}", interval, ""),
+    ]
 
 
 def _changes(before: Trial, after: Trial) -> Table:

@@ -1,7 +1,9 @@
 import dataclasses
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.contrib.auth.models import Permission
 from django.urls import reverse
 from django.utils import timezone
@@ -130,3 +132,36 @@ def test_a_page_url_that_is_not_indexed_is_pointed_out(add_case, evaluate):
     assert "No indexed page is at /gone/." in add_case(required_text="day", page_url="/gone/").text
     finished = evaluate([{"question": FIRST, "page_url": "/gone/"}, {"question": FIRST, "page_url": "/etf/"}])
     assert "and so are ignored: /gone/." in finished.output + finished.errors
+
+
+@pytest.mark.parametrize("button", ["_addanother", "_continue"])
+def test_only_the_first_case_belongs_to_the_visitor(add_case, admin_client, follow_up, button):
+    url, _ = add_case(required_text="every day", **{button: "1"}).redirect_chain[-1]
+    assert "trace" not in url
+    own = {"dataset": SavedDataset.objects.get().pk, "question": "Mine?", "forbidden_text": "['a', 'b']"}
+    admin_client.post(url if button == "_addanother" else ADD_CASE, own)
+
+    erasure.erase(follow_up.log.thread)
+
+    assert list(SavedCase.objects.values_list("question", "forbidden_text")) == [("Mine?", ["a", "b"])]
+
+
+def test_cases_that_release_0_1_0_gave_to_a_visitor_are_given_back(follow_up):
+    cases, origin = SavedDataset.objects.create(name="old").cases, follow_up.log
+    for question, history in (("Reworded?", []), ("Mine?", []), ("Mine too?", [FIRST]), (FOLLOW_UP, [])):
+        cases.create(question=question, history=history, turn=origin, thread=origin.thread)
+
+    import_module("shadow.migrations.0004_detach_later_cases").detach(apps, None)
+    erasure.erase(origin.thread)
+
+    assert [case.question for case in cases.all()] == ["Mine?"]
+
+
+def test_erasing_a_thread_keeps_the_case_of_a_visitor_who_was_served_its_answer(site, new_visitor):
+    first, hit = new_visitor().ask(FIRST), new_visitor("127.0.0.2").ask(FIRST)
+    assert hit.cached
+    SavedDataset.objects.create(name="kept").cases.create(question=FIRST, turn=hit.log, thread=hit.log.thread)
+
+    erasure.erase(first.log.thread)
+
+    assert SavedCase.objects.count() == 1

@@ -90,8 +90,8 @@ def test_a_page_can_be_named_by_stem_file_path_or_url(evaluate):
     assert "not in the index: rye." in finished.errors
 
 
-@pytest.mark.parametrize(("count", "verdict", "status"), [(5, "too few cases to tell", 0), (6, "worse", 1)])
-def test_a_loss_fails_the_gate_once_there_are_enough_cases(evaluate, count, verdict, status):
+@pytest.mark.parametrize(("count", "verdict", "status"), [(5, "too few cases to tell", 1), (6, "worse", 1)])
+def test_a_loss_fails_the_gate_and_is_worse_once_there_are_enough_cases(evaluate, count, verdict, status):
     finished = evaluate([BREAD] * count, "--set", UNHELPFUL, "--against", "current", "--json")
 
     change = finished.json["comparison"]["differences"]["answer_contained"]

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -54,6 +56,8 @@ def test_an_export_reads_back_unchanged(read, case):
         ('{"question": "a", "must_decline": "maybe"}', "where true or false belongs"),
         ('{"question": "a", "must_decline": true, "answers": "b"}', "cannot also expect"),
         ('{"question": "a\\u0000"}', "NUL"),
+        ("question,forbidden_text\nWhy?,\x1b[32mweekly", "control character"),
+        ('[{"question": "a"}', "not one whole JSON array"),
         ("question\n" + "a" * 4001, "line 2: .*too long"),
         ("question,answers\nWell, why?,because\n", "line 2 has more cells"),
         ('question,answers\nWhy?,a\n"How?,b\nWhen?,c\n', "line 3 is not valid CSV"),
@@ -66,7 +70,50 @@ def test_a_bad_file_is_refused_with_its_line_and_cause(read, content, cause):
         read(content)
 
 
+def test_a_json_array_is_read_with_its_numbers_as_written(read):
+    (case,) = read(
+        '[\n{"question": "Why?", "answers": [2.50, 7], "must_decline": 0.0, "lang": null}\n]'
+    ).cases
+
+    assert (case.answers, case.must_decline) == (("2.50", "7"), False)
+
+
 def test_unknown_fields_are_named(read):
     (warning,) = read("question,owner\nWhy?,me").warnings
 
     assert "owner" in warning
+
+
+@pytest.mark.parametrize(
+    ("cell", "items"),
+    [
+        ("['30 days', 'weekly']", ("30 days", "weekly")),
+        ("['30 days' 'weekly']", ("30 days", "weekly")),
+        ("['30 days'\n 'weekly']", ("30 days", "weekly")),
+        ("[np.str_('30 days'), np.int64(7), nan]", ("30 days", "7")),
+        ("array(['30 days', 'weekly'], dtype=object)", ("30 days", "weekly")),
+        ("('weekly',)", ("weekly",)),
+        ("{'30 days', 'weekly'}", ("30 days", "weekly")),
+        ('c("30 days", "weekly")', ("30 days", "weekly")),
+        ("[“30 days”, “每週”]", ("30 days", "每週")),
+        ('"30 days", "weekly"', ("30 days", "weekly")),
+        ("""["it's", 'a|b', "\\u9031", 2.50]""", ("it's", "a|b", "週", "2.50")),
+        ("[]", ()),
+        *((text, (text,)) for text in ("[beta]", "(30)", '"Yes"', "[docs](/docs)", '{"a": 1, "b": 2}')),
+    ],
+)
+def test_a_list_in_one_cell_or_string_is_read_as_its_items(read, cell, items):
+    quoted = cell.replace('"', '""')
+    for content in (
+        f'question,forbidden_text\nWhy?,"{quoted}"',
+        json.dumps({"question": "Why?", "forbidden_text": cell}),
+    ):
+        assert read(content).cases[0].forbidden_text == items
+
+
+@pytest.mark.parametrize(
+    "cell", ["[30 days, weekly]", "['30 days', 'weekly'", "['a', ['b']]", "{daily,weekly}"]
+)
+def test_a_list_that_cannot_be_read_is_refused(read, cell):
+    with pytest.raises(EvaluationError, match=r"line 2: .* looks like a list"):
+        read(f'question,forbidden_text\nWhy?,"{cell}"')

@@ -14,12 +14,10 @@ from chat.pipeline.ports import describe
 from chat.runtime import loop
 from chat.terminal import inert
 from chat.turn import saved_settings
-from shadow.baseline import baseline_of
-from shadow.evaluation import artifacts, files, tables
-from shadow.evaluation.cases import Dataset, EvaluationError
-from shadow.evaluation.comparison import Verdict
+from shadow.evaluation import artifacts, files, saved, tables
+from shadow.evaluation.cases import EvaluationError
 from shadow.evaluation.evaluation import Evaluation, Reference, evaluate
-from shadow.models import SavedDataset
+from shadow.models import SavedDataset, SavedEvaluation
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +28,7 @@ MAX_CONCURRENCY = 32
 class Command(BaseCommand):
     help = (
         "Scores a dataset, and compares it with other settings or an earlier evaluation."
-        " Exits with 1 if it is worse, and with 2 if it could not be scored."
+        " Exits with 1 if a case that passed now fails, or it is worse, and with 2 if it could not be scored."
     )
     requires_system_checks = ()
 
@@ -40,6 +38,7 @@ class Command(BaseCommand):
         add("--set", action="extend", nargs=1, default=[], metavar="KEY=VALUE", help="for this run only")
         add("--against", metavar="baseline|current|DIR", help="what to compare with")
         add("--out", type=Path, metavar="DIR", help="where to write; by default, under ASKAI_HOME")
+        add("--accept", action="store_true", help="stop expecting the cases that now fail to pass")
         add("--json", action="store_true", help="print evaluation.json in place of the tables")
         add(
             "--concurrency",
@@ -62,7 +61,7 @@ class Command(BaseCommand):
             raise CommandError(inert(describe(error)), returncode=NO_RESULT) from None
         if not evaluation.complete:
             raise CommandError(inert(tables.conclusion(evaluation)), returncode=NO_RESULT)
-        if evaluation.verdict is Verdict.WORSE:
+        if evaluation.fails_the_gate:
             raise SystemExit(WORSE)
 
     def _print(self, evaluation: Evaluation, folder: Path, json: bool) -> None:
@@ -77,15 +76,26 @@ class Command(BaseCommand):
     def _evaluate(
         self, folder: Path, *, dataset: str, against: str | None, concurrency: int | None, **options: Any
     ) -> Evaluation:
-        saved = loop.wait(saved_settings.current())
-        config = replace(saved, **saved_settings.parse(options["set"]))
-        cases = _dataset(dataset)
-        reference = None if against is None else _reference(against, saved, folder)
+        changes, accept = options["set"], options["accept"]
+        if accept and changes:
+            raise EvaluationError("--accept is about the saved settings, so it cannot go with --set.")
+        current = loop.wait(saved_settings.current())
+        config = replace(current, **saved_settings.parse(changes))
+        kept = _saved_dataset(dataset)
+        cases = kept.load() if kept else files.read(Path(dataset))
+        reference = None if against is None else _reference(against, current, folder)
         artifacts.claim(folder)
         console = Console(stderr=True)
         with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
             bar = progress.add_task("Asking", total=len(cases.cases))
-            return evaluate(cases, config, reference, concurrency, lambda: progress.advance(bar))
+            evaluation = evaluate(
+                cases, config, reference, concurrency, lambda: progress.advance(bar), accept=accept
+            )
+        if kept:
+            saved.store(
+                SavedEvaluation(dataset=kept, changes=changes, against="", requested_by="command"), evaluation
+            )
+        return evaluation
 
 
 def _tables(evaluation: Evaluation) -> str:
@@ -102,23 +112,20 @@ def _tables(evaluation: Evaluation) -> str:
     return printed.get()
 
 
-def _dataset(name: str) -> Dataset:
-    path, saved = Path(name), {dataset.name: dataset for dataset in SavedDataset.objects.all()}
-    if path.is_file() or (path.exists() and name not in saved):
-        return files.read(path)
-    if name not in saved:
-        known = f" The admin has: {', '.join(saved)}." if saved else ""
+def _saved_dataset(name: str) -> SavedDataset | None:
+    """None if the name is a file's."""
+    path, kept = Path(name), {dataset.name: dataset for dataset in SavedDataset.objects.all()}
+    if path.is_file() or (path.exists() and name not in kept):
+        return None
+    if name not in kept:
+        known = f" The admin has: {', '.join(kept)}." if kept else ""
         raise EvaluationError(f"No file or dataset is called {name}.{known}")
-    if not (dataset := saved[name].load()).cases:
-        raise EvaluationError(f"The dataset {name} has no cases yet.")
-    return dataset
+    return kept[name]
 
 
-def _reference(against: str, saved: RagConfig, out: Path) -> Reference:
-    if against == "baseline":
-        return Reference("the baseline", baseline_of(saved))
-    if against == "current":
-        return Reference("the saved settings", saved)
+def _reference(against: str, current: RagConfig, out: Path) -> Reference:
+    if settings := Reference.of_settings(against, current):
+        return settings
     earlier = artifacts.read(Path(against))
     if out.resolve() == Path(against).resolve():
         raise EvaluationError(

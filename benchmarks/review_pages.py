@@ -1,4 +1,4 @@
-"""Time the feedback inbox and the content-gaps page on an installation full of chat logs."""
+"""Time the Review page on an installation full of chat logs."""
 
 import argparse
 import json
@@ -10,7 +10,7 @@ import httpx
 from benchmarks import harness
 from tests.support.installation import Installation
 
-LOADS = 20
+LOADS = 10
 
 # A fifth are declined, a tenth have a coverage gap, and one in twenty is rated.
 # A number on each question makes nearly every wording distinct, which is the slowest case.
@@ -28,6 +28,20 @@ FROM chat_logs template, (
 RATE = """
 INSERT INTO feedback (turn_id, rating, note, given_at, handled)
 SELECT id, 'down', question, created_at, false FROM chat_logs WHERE random() < 0.05
+"""
+# Filed without the wait for their vectors, in a few large groups and thousands of small ones.
+FILE = """
+INSERT INTO reviews (id, arrivals) SELECT n, 1000000 FROM generate_series(1, 5000) n;
+INSERT INTO doubts (turn_id, review_id, position, reasons, rated_at, asked_at, visitor, subject, words,
+                    vector, vector_model, state, cleared_by, checked_with, new_evidence)
+SELECT id, 1 + floor(5000 * random() ^ 4), row_number() OVER (),
+       array_remove(ARRAY[CASE WHEN rating = 'down' THEN 'rated_down' END,
+                          CASE WHEN outcome = 'declined' THEN 'declined' END,
+                          CASE WHEN gaps <> '[]' THEN 'incomplete' END], NULL),
+       given_at, created_at, md5(floor(random() * 20000)::text), question, '{}', repeat('0', 768)::bytea,
+       '', 'open', '', '', false
+FROM chat_logs LEFT JOIN feedback ON turn_id = id
+WHERE outcome = 'declined' OR gaps <> '[]' OR rating = 'down'
 """
 
 
@@ -58,12 +72,17 @@ def main() -> None:
         askai.serve(options.pages, "--base-url", "https://docs.example")
         askai.run("ingest", options.pages)  # Returns when embedding has stopped competing for the CPU.
         harness.measure(askai.url, questions[:1], clients=1)  # The log that the others are copied from.
+        for process in askai.processes("askai worker"):
+            process.suspend()
         askai.sql(FILL, {"questions": questions, "count": len(questions), "logs": options.logs})
         askai.sql(RATE)
+        askai.sql(FILE)
         askai.sql("VACUUM ANALYZE")
         with httpx.Client(headers={"Cookie": askai.run("admin_cookie").stdout.strip()}, timeout=60) as http:
-            for page in ("feedback", "contentgap"):
-                print(page, time_page(askai, http, f"{askai.url}/admin/observability/{page}/"))
+            for page in ("review/", "review/?page=100", "review/1/", "review/ratings/"):
+                print(page, time_page(askai, http, f"{askai.url}/admin/observability/{page}"), flush=True)
+        for process in askai.processes("askai worker"):
+            process.resume()
 
 
 if __name__ == "__main__":
