@@ -9,9 +9,10 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
+from django.utils import timezone
 
 from chat.corpus.models import Playground
-from chat.corpus.queries import CatalogueRequest, QuoteRequest, SearchRequest
+from chat.corpus.queries import QuoteRequest, SearchRequest
 from chat.runtime import loop
 from chat.turn import saved_settings
 
@@ -58,18 +59,20 @@ class PlaygroundAdmin(admin.ModelAdmin[Playground]):
 async def _try(q: str, rerank: bool, page_index: bool) -> dict[str, Any]:
     from chat.corpus.quoting import scoring
     from chat.corpus.search import catalogue, hybrid
-    from chat.pipeline import languages, listings, quoter
+    from chat.pipeline import languages, quoter
+    from chat.pipeline.signals import listings
 
-    language, topic = languages.answer_language(q), listings.catalogue_topic(q)
+    language = languages.answer_language(q)
+    wanted = listings.recognise(q, language, timezone.now().date())
     started = time.perf_counter()
     found = await hybrid.search(SearchRequest(q, language, rerank, page_index))
     milliseconds = 1000 * (time.perf_counter() - started)
     quoted = await scoring.quote(QuoteRequest(q, found.evidence, quoter.QUOTE_CHARACTERS, rerank))
-    listing = None if topic is None else await catalogue.catalogue(CatalogueRequest(topic, language))
+    listing = await catalogue.catalogue(wanted) if wanted else None
     return {
         "found": found,
         "milliseconds": milliseconds,
         "quoted": quoted,
-        "topic": topic,
+        "topic": wanted and wanted.topic,
         "listing": listing,
     }

@@ -15,10 +15,11 @@ from django.conf import settings
 from chat.cache import meaning
 from chat.corpus.queries import CatalogueRequest, CatalogueResult, Profile, SearchRequest, SearchResult
 from chat.models import CacheEntry, ChatLog
-from chat.pipeline import languages, listings
+from chat.pipeline import languages
 from chat.pipeline.config import RagConfig
 from chat.pipeline.prompting import PROMPTS_HASH
 from chat.pipeline.run import Outcome, Run
+from chat.pipeline.signals import followups, listings
 from chat.providers import embedding
 from chat.providers.errors import ProviderError
 
@@ -65,8 +66,13 @@ def address(question: str, config: RagConfig, site: Profile, page_url: str = "")
 
 @functools.lru_cache(maxsize=1024)
 def _address(question: str, config: RagConfig, *context: object) -> Address:
-    topic = listings.catalogue_topic(languages.without_request(question))
-    plan = (languages.answer_language(question), topic is None)  # Rewordings must be planned alike, too.
+    # Rewordings must be planned alike, too.
+    asked = languages.without_request(question)
+    plan = (
+        languages.answer_language(question),
+        bool(listings.recognise(asked, "", listings.ANY_DAY)),
+        bool(followups.recognise(asked)),
+    )
     recipe = (_RELEASE, PROMPTS_HASH, config.answer_shaping(), context, plan)
     signature = _hash(recipe, meaning.signature(question))
     return Address(question, _hash(signature, question), signature)
@@ -74,7 +80,7 @@ def _address(question: str, config: RagConfig, *context: object) -> Address:
 
 def fingerprint(searches: Iterable[SearchResult], catalogues: Iterable[CatalogueResult]) -> str:
     evidence = [sorted((hit.page.hash, hit.hash) for hit in found.evidence) for found in searches]
-    listed = [(found.total, sorted(page.hash for page in found.pages)) for found in catalogues]
+    listed = [(found.total, found.series, [page.hash for page in found.pages]) for found in catalogues]
     return _hash(evidence, listed).hex
 
 
@@ -82,7 +88,11 @@ async def entry_for(asked: Address, log: ChatLog, run: Run) -> CacheEntry | None
     """An entry for a completed run, unless anything but its question and the site shaped its answer."""
     stumbled = run.failures or any(name.endswith("_failed") for step in run.steps for name in step.details)
     sound = log.outcome in (Outcome.ANSWERED, Outcome.QUOTED) and not stumbled
-    if not sound or run.input.history.turns or log.scope == ChatLog.Scope.EVAL:
+    # "This month" will mean another, and what the profile says has no search by which to check it.
+    dated = any(call.request.since or call.request.until for call in run.catalogues)
+    if not sound or dated or not (run.searches or run.catalogues):
+        return None
+    if run.input.history.turns or log.scope == ChatLog.Scope.EVAL:
         return None
     basis = Basis(
         tuple(call.request for call in run.searches),
@@ -103,6 +113,7 @@ async def entry_for(asked: Address, log: ChatLog, run: Run) -> CacheEntry | None
         confidence=log.confidence,
         sources=log.sources,
         gaps=log.gaps,
+        focus=log.focus,
         basis=basis,
         index_version=run.index_version,
     )

@@ -8,6 +8,7 @@ import operator
 import uuid
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import Any
 
 import msgspec
 from django.utils import timezone
@@ -21,8 +22,8 @@ from chat.runtime import db
 
 # The entry for these very words comes first, and needs no vector.
 _CANDIDATES = """
-    SELECT id, question, turn_id, answer, outcome, confidence, sources, gaps, index_version, created_at,
-           CASE WHEN key <> %(key)s THEN vector::real[] END,
+    SELECT id, question, turn_id, answer, outcome, confidence, sources, gaps, focus, index_version,
+           created_at, CASE WHEN key <> %(key)s THEN vector::real[] END,
            (SELECT coalesce(max(version), 0) FROM index_state)
     FROM cache_entries WHERE signature = %(signature)s ORDER BY key <> %(key)s, created_at DESC LIMIT 8
 """
@@ -38,6 +39,7 @@ class Entry:
     confidence: float | None
     sources: list[dict[str, str]]
     gaps: list[str]
+    focus: dict[str, Any] | None
     index_version: int
     created_at: datetime
     similarity: float = 1.0

@@ -96,6 +96,19 @@ class Postings(models.Model):
         return f"{self.bucket}/{self.shard}"
 
 
+class Word(models.Model):
+    """A word that some page has had, in lower case. Slips in questions are corrected from these."""
+
+    text = models.TextField(primary_key=True)
+
+    class Meta:
+        db_table = "words"
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.text
+
+
 class VectorSet(models.Model):
     """One embedding model's vectors. There are two sets only while the model is being changed."""
 

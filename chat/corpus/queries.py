@@ -1,8 +1,12 @@
 """What can be asked of the index, and what comes back. Recordings store these as they are."""
 
 from dataclasses import dataclass, field
+from datetime import date
+from enum import StrEnum, auto
 
 MAX_TOPICS = 8
+LISTED = 10
+EVIDENCE_BYTES = 4000
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +66,22 @@ class SearchRequest:
     """Multi-Query: other ways to ask."""
     hypothetical: str = ""
     """HyDE: an imagined answer."""
+    defines: str = ""
+    """A name whose definition is wanted."""
+    earlier: tuple[str, ...] = ()
+    """The thread's earlier questions, latest first."""
+    near: tuple[str, ...] = ()
+    """The URLs of the pages that were just cited, or that the visitor is on."""
+    lean: float = 0
+    """How hard `earlier` and `near` pull on the ranking. At 1, they count as much as the question's words."""
+    page: str = ""
+    """The URL of a page to read instead of searching."""
+    start: str = ""
+    """The hash of the passage to read it from. Empty reads its outline."""
+    budget: int = EVIDENCE_BYTES
+    """The most evidence to give, in bytes."""
+    doubtful: bool = False
+    """Give evidence that may well not answer, for a model to judge."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,13 +91,24 @@ class SearchResult:
     evidence_count: int
     """How many of the candidates are worth answering from; 0 when the site has no answer."""
     related: tuple[PageRef, ...] = ()
-    """Pages on the subject, best first, translations collapsed."""
+    """Pages on the subject, best first, translations collapsed. With no evidence, those that come close."""
     failures: tuple[str, ...] = ()
     """`part: reason` for each part of the search that failed: `embedding`, `reranker`, `page_index`."""
+    odds: float | None = None
+    """The log odds that the first candidate answers. Above zero, it may be quoted."""
+    corrections: dict[str, str] = field(default_factory=dict)
+    """The site's word for each slip in the question."""
 
     @property
     def evidence(self) -> tuple[Hit, ...]:
         return self.candidates[: self.evidence_count]
+
+
+class Order(StrEnum):
+    BEST = auto()
+    """Those most plainly on the topic first, with each series as one entry."""
+    NEWEST = auto()
+    OLDEST = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,14 +116,31 @@ class CatalogueRequest:
     topic: str
     """Empty asks for the newest pages."""
     language: str
+    order: Order = Order.BEST
+    since: date | None = None
+    until: date | None = None
+    """The last day, included."""
+    skip: int = 0
+    """The entries that have been shown already."""
+    limit: int = LISTED
+
+
+@dataclass(frozen=True, slots=True)
+class Series:
+    name: str
+    parts: int
 
 
 @dataclass(frozen=True, slots=True)
 class CatalogueResult:
     pages: tuple[PageRef, ...]
-    """The best ten, with translations and series collapsed."""
     total: int
+    """All the pages that match, with a page and its translations counted once."""
     failures: tuple[str, ...] = ()
+    series: dict[str, Series] = field(default_factory=dict)
+    """By URL, for each of `pages` that stands for its whole series."""
+    remaining: int = 0
+    """The entries after these."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,13 +149,16 @@ class QuoteRequest:
     evidence: tuple[Hit, ...]
     max_characters: int
     rerank: bool = False
+    defines: str = ""
+    said: str = ""
+    """What the visitor has already been shown, which is not quoted again."""
 
 
 @dataclass(frozen=True, slots=True)
 class Quote:
     evidence_index: int
     text: str
-    """Consecutive sentences, or a code block, as the passage's Markdown has them."""
+    """Sentences, code or a table's rows under their header, as the passage's Markdown has them."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,6 +24,7 @@ class CacheEntry(models.Model):
     confidence = models.FloatField(null=True, blank=True)
     sources = models.JSONField(default=list)
     gaps = models.JSONField(default=list)
+    focus = models.JSONField(null=True, blank=True)
     basis = models.JSONField()
     """The searches behind the answer, and a hash of what they found."""
     index_version = models.BigIntegerField()

@@ -64,6 +64,8 @@ class ChatLog(models.Model):
     """`{"title", "url", "slug"}` for each cited page."""
     related = models.JSONField(default=list, blank=True)
     gaps = models.JSONField(default=list, blank=True)
+    focus = models.JSONField(null=True, blank=True)
+    """The `Focus` that the next turn starts from."""
     confidence = models.FloatField(null=True, blank=True)
     answer_relevance = models.FloatField(null=True, blank=True)
     intent_alignment = models.FloatField(null=True, blank=True)

@@ -1,10 +1,17 @@
-"""The built-in engine: Planner, Research, then Writer, Validation and Critic for up to three drafts."""
+"""The built-in engine: Planner, Research, then Writer, Validation and Critic for up to three drafts.
 
-from chat.pipeline import citations, critic, outcomes, planner, validation, writer
+Before any decline, the Planner's model gets one more look and one more search. So a run makes at most two
+Planner calls, four Writer calls and three Critic calls.
+"""
+
+from dataclasses import replace
+
+from chat.pipeline import citations, critic, focus, outcomes, planner, profile_replies, validation, writer
 from chat.pipeline.engine import Context
-from chat.pipeline.planner import Plan
+from chat.pipeline.plans import Intent, Plan
 from chat.pipeline.research import Findings, research
 from chat.pipeline.run import Draft, Outcome, RunResult
+from chat.pipeline.signals import remarks
 from chat.providers.errors import ProviderError
 from chat.providers.messages import ModelReply
 
@@ -16,24 +23,47 @@ async def answer(run: Context) -> RunResult:
         plan = await planner.plan(run)
         details.update(
             follow_up=bool(run.history.turns) and plan.question != run.question,
-            catalogue=plan.catalogue_topic is not None,
+            catalogue=plan.listing is not None,
+            intent=plan.remark or plan.intent,
         )
+    findings, result = await _carried_out(run, plan)
+
+    if result.outcome is Outcome.DECLINED and run.has_model("planner") and run.drafts_made < MAX_DRAFTS:
+        async with run.step("Planner") as details:
+            plan = await planner.think_again(run, plan, findings)
+            details.update(second_look=True, intent=plan.remark or plan.intent)
+        findings, result = await _carried_out(run, plan, given_up_on=findings)
+
+    if result.outcome is Outcome.DECLINED and (courtesy := remarks.courtesy_in(run.question)):
+        plan = replace(plan, intent=Intent.REMARK, remark=courtesy)
+        result = profile_replies.reply(run, plan)
+    return replace(result, focus=focus.after(run, plan, findings, result))
+
+
+async def _carried_out(
+    run: Context, plan: Plan, given_up_on: Findings | None = None
+) -> tuple[Findings, RunResult]:
+    if plan.intent is Intent.REMARK:
+        return Findings((), plan.question), profile_replies.reply(run, plan)
 
     async with run.step("Research") as details:
-        findings = await research(run, plan)
+        findings = await research(run, plan, expand=given_up_on is None)
         details["chunks_found"] = len(findings.evidence)
         details["sources_found"] = len(citations.pages_of(findings.evidence))
         details.update({f"{part}_failed": True for part in findings.failed})
 
-    if not findings.evidence:
-        return outcomes.declined(plan, findings)
+    seen = {hit.hash for hit in given_up_on.evidence} if given_up_on else set()
+    if findings.catalogue and not findings.evidence:
+        return findings, await outcomes.extracted(run, plan, findings, Outcome.QUOTED)
+    if seen.issuperset(hit.hash for hit in findings.evidence):
+        return findings, outcomes.declined(plan, findings)
     if not run.has_model("writer"):
-        return await _quoted(run, plan, findings)
+        return findings, await _quoted(run, plan, findings)
     try:
         result = await _drafted(run, plan, findings)
     except ProviderError:  # The failed step has recorded it.
         result = None
-    return result or await outcomes.degraded(run, plan, findings)
+    return findings, result or await outcomes.degraded(run, plan, findings)
 
 
 async def _quoted(run: Context, plan: Plan, findings: Findings) -> RunResult:
@@ -47,7 +77,7 @@ async def _quoted(run: Context, plan: Plan, findings: Findings) -> RunResult:
 
 async def _drafted(run: Context, plan: Plan, findings: Findings) -> RunResult | None:
     draft = None
-    for attempt in range(1, MAX_DRAFTS + 1):
+    for attempt in range(run.drafts_made + 1, MAX_DRAFTS + 1):
         async with run.step("Writer") as details:
             details["attempt"] = attempt
             reply = await writer.write(run, plan, findings, rejected=draft)

@@ -40,6 +40,10 @@ class Context:
         self.index: SearchPort = ports
         self._run, self._ports, self._on_step = run, ports, on_step
 
+    @property
+    def drafts_made(self) -> int:
+        return len(self._run.drafts)
+
     def has_model(self, stage: str) -> bool:
         return bool(self.config.model_for(stage))
 

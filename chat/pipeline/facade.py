@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from chat.pipeline import builtin, critic, languages, outcomes, validation, writer
 from chat.pipeline.engine import BUILTIN, Context, Engine, OnStep, load_engine
-from chat.pipeline.planner import Plan
+from chat.pipeline.plans import Plan
 from chat.pipeline.ports import ModelPort, Recorder, SearchPort
 from chat.pipeline.replies import without_reasoning
 from chat.pipeline.research import Findings, research

@@ -1,9 +1,9 @@
 """The ways in which a run can end."""
 
 from chat.corpus.queries import PageRef
-from chat.pipeline import citations, quoter
+from chat.pipeline import citations, lists, markdown, quoter
 from chat.pipeline.engine import Context
-from chat.pipeline.planner import Plan
+from chat.pipeline.plans import Plan
 from chat.pipeline.research import Findings
 from chat.pipeline.run import Critique, Draft, Outcome, RunResult
 from chat.pipeline.wording import WORDING
@@ -12,19 +12,25 @@ MAX_RELATED = 3
 
 
 def answered(plan: Plan, findings: Findings, draft: Draft) -> RunResult:
-    listed = findings.catalogue
-    if listed is None:
-        answer, sources = citations.publish_draft(draft.text, findings.evidence)
-    else:
-        sources = listed.pages
+    if plan.listing and findings.catalogue:
+        sources = findings.catalogue.pages
         introduction = citations.publish(draft.text, findings.evidence, sources)
-        answer = f"{introduction}\n\n{quoter.listing(listed, plan.language)}"
-    return _result(answer, Outcome.ANSWERED, findings, sources, draft.critique)
+        answer = f"{introduction}\n\n{lists.written(plan.listing, findings.catalogue)}"
+    else:
+        answer, sources = citations.publish_draft(draft.text, findings.evidence)
+    return _result(_corrected(plan, findings) + answer, Outcome.ANSWERED, findings, sources, draft.critique)
 
 
 async def extracted(run: Context, plan: Plan, findings: Findings, outcome: Outcome) -> RunResult:
-    answer, sources = await quoter.extract(run, plan, findings)
-    return _result(answer, outcome, findings, sources) if answer else declined(plan, findings)
+    if plan.listing and (listed := findings.catalogue):
+        answer, sources = lists.written(plan.listing, listed), listed.pages
+        return _result(answer, outcome if listed.total else Outcome.DECLINED, findings, sources)
+    answer, sources = await quoter.answer(run, plan, findings) if findings.is_sure else ("", ())
+    return (
+        _result(_corrected(plan, findings) + answer, outcome, findings, sources)
+        if answer
+        else declined(plan, findings)
+    )
 
 
 async def degraded(run: Context, plan: Plan, findings: Findings) -> RunResult:
@@ -35,7 +41,16 @@ async def degraded(run: Context, plan: Plan, findings: Findings) -> RunResult:
 
 
 def declined(plan: Plan, findings: Findings) -> RunResult:
-    return _result(WORDING[plan.language].declining, Outcome.DECLINED, findings, ())
+    words = WORDING[plan.language]
+    return _result(words.declining + words.closest * bool(findings.related), Outcome.DECLINED, findings, ())
+
+
+def _corrected(plan: Plan, findings: Findings) -> str:
+    form = WORDING[plan.language].corrected
+    notes = [
+        form.format(slip=markdown.escape(slip), word=word) for slip, word in findings.corrections.items()
+    ]
+    return " ".join(notes) + "\n\n" if notes else ""
 
 
 def _result(

@@ -2,10 +2,11 @@
 
 import hashlib
 from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 from string import Template
 
-from chat.corpus.queries import Hit
+from chat.corpus.queries import Hit, PageRef, Profile
 from chat.pipeline.markdown import without_citations
 from chat.pipeline.run import History
 from chat.text.scripts import ENGLISH, SIMPLIFIED, TRADITIONAL
@@ -30,9 +31,28 @@ def sections(**named: str) -> str:
 
 def numbered(evidence: Sequence[Hit]) -> str:
     return "\n\n".join(
-        f"[{number}] {' > '.join((hit.page.title, *hit.headings))}\n{hit.text}"
+        f"[{number}] {' > '.join((_dated(hit.page), *hit.headings))}\n{hit.text}"
         for number, hit in enumerate(evidence, 1)
     )
+
+
+def _dated(page: PageRef) -> str:
+    return f"{page.title} ({page.published})" if page.published else page.title
+
+
+def situation(site: Profile, today: date | None, page: PageRef | None) -> dict[str, str]:
+    """Sections that say where and when the question is asked."""
+    facts = {
+        "Name": site.name,
+        "About": site.description,
+        "Authors": ", ".join(site.authors),
+        "Main topics": ", ".join(site.topics),
+        "Today": today,
+    }
+    return {
+        "site": "\n".join(f"{name}: {fact}" for name, fact in facts.items() if fact),
+        "current_page": f"{page.title}\n{page.url}" if page else "",
+    }
 
 
 def conversation(history: History) -> str:

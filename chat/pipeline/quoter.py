@@ -1,47 +1,96 @@
-"""Answers made of the site's own words: its best sentences, or a list of its pages."""
+"""Quoter: an answer in the site's own words, for when no model writes one."""
 
-import re
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 
-from chat.corpus.queries import CatalogueResult, Hit, PageRef, QuoteRequest
+from chat.corpus.queries import Hit, PageRef, QuoteRequest
 from chat.pipeline import citations, markdown
 from chat.pipeline.engine import Context
-from chat.pipeline.followups import Kind
-from chat.pipeline.planner import Plan
+from chat.pipeline.plans import Intent, Plan
 from chat.pipeline.research import Findings
-from chat.pipeline.run import History
 from chat.pipeline.wording import WORDING
+from chat.text.terms import question_terms, terms
 
 QUOTE_CHARACTERS = 540  # With the lead-in and the marks, a quoted answer stays within 600.
-DESCRIPTION_CHARACTERS = 140
+SHORT_CHARACTERS = 180
+MAX_SECTIONS = 8
+
+Quoted = list[tuple[Hit, str]]
 
 
-async def extract(run: Context, plan: Plan, findings: Findings) -> tuple[str, tuple[PageRef, ...]]:
+async def answer(run: Context, plan: Plan, findings: Findings) -> tuple[str, tuple[PageRef, ...]]:
     """An answer and its sources. Both are empty if there is nothing to quote."""
-    if findings.catalogue:
-        return listing(findings.catalogue, plan.language), findings.catalogue.pages
-    question, evidence = findings.question, findings.evidence
-    if plan.follow_up and plan.follow_up.kind is Kind.MORE:
-        evidence = _unquoted(evidence, run.history) or evidence
-    elif plan.follow_up and plan.follow_up.kind is Kind.ELLIPSIS:
-        question = plan.follow_up.focus  # The evidence is on the subject already.
-    request = QuoteRequest(question, evidence, QUOTE_CHARACTERS, run.config.reranker_enabled)
-    quotes = [(evidence[q.evidence_index], q.text) for q in (await run.index.quote(request)).quotes]
+    words, notes = WORDING[plan.language], []
+    if plan.intent is Intent.COMPARISON:
+        quotes = await _of_each_side(run, plan, findings)
+        lacking = [
+            s.question for s, found in zip(plan.searches[1:], findings.each[1:], strict=True) if not found
+        ]
+        notes = [words.nothing_on.format(side=markdown.escape(side)) for side in lacking if len(quotes) < 2]
+    else:
+        quotes = await _quotes(run, _request(run, plan, findings))
+    if not quotes:
+        return "", ()
     sources = citations.pages_of(hit for hit, _ in quotes)
     blocks = [_block(hit, text, sources) for hit, text in quotes]
-    return ("\n\n".join((WORDING[plan.language].quoting, *blocks)) if blocks else ""), sources
+    if plan.intent is Intent.PAGE and (sections := _sections(findings.evidence)):
+        notes.append(words.sections + words.comma.join(sections))
+    return "\n\n".join((words.quoting, *blocks, *notes)), sources
 
 
-def _unquoted(evidence: Sequence[Hit], history: History) -> tuple[Hit, ...]:
-    """The passages that the thread has not yet quoted from."""
-    answers = "\n".join(markdown.without_citations(turn.answer) for turn in history.turns)
-    said = re.findall(r"^> (.{12,})$", answers, re.MULTILINE)
-    return tuple(hit for hit in evidence if not any(line in hit.text for line in said))
+def _request(run: Context, plan: Plan, findings: Findings) -> QuoteRequest:
+    search = findings.search
+    asked = QuoteRequest(plan.question, findings.evidence, QUOTE_CHARACTERS, run.config.reranker_enabled)
+    match plan.intent:
+        case Intent.PAGE | Intent.MORE:  # Read on from the top, or from where the last quote stopped.
+            said = [turn.answer for turn in run.history.turns] if plan.intent is Intent.MORE else []
+            in_order = tuple(replace(hit, score=-place) for place, hit in enumerate(findings.evidence))
+            return replace(
+                asked, question="", evidence=in_order, said=markdown.without_links("\n".join(said))
+            )
+        case Intent.SHORTER:
+            last = "".join(run.history.focus.questions[:1])
+            return replace(
+                asked, question=last, evidence=findings.evidence[:1], max_characters=SHORT_CHARACTERS
+            )
+    return replace(asked, question=search.question, defines=search.defines) if search else asked
+
+
+async def _of_each_side(run: Context, plan: Plan, findings: Findings) -> Quoted:
+    """A passage that sets the two sides against each other is better than one on each."""
+    whole, *sides = findings.each
+    names = [set(question_terms(search.question)) for search in plan.searches[1:]]
+
+    def has_both(hit: Hit) -> bool:
+        held = set(terms(" ".join((*hit.headings[-1:], hit.text))))
+        return all(2 * len(name & held) > len(name) for name in names)
+
+    if both := tuple(filter(has_both, whole)):
+        return await _quotes(run, QuoteRequest(plan.searches[0].question, both, QUOTE_CHARACTERS))
+    quotes: Quoted = []
+    for search, found in zip(plan.searches[1:], sides, strict=True):
+        request = QuoteRequest(search.question, found[:1], QUOTE_CHARACTERS // 2, defines=search.defines)
+        quotes += [quote for quote in await _quotes(run, request) if quote not in quotes][:1]
+    return quotes
+
+
+async def _quotes(run: Context, request: QuoteRequest) -> Quoted:
+    found = (await run.index.quote(request)).quotes if request.evidence else ()
+    return [(request.evidence[quote.evidence_index], quote.text) for quote in found]
+
+
+def _sections(evidence: Sequence[Hit]) -> list[str]:
+    """Links to a page's main sections, which say what its opening does not."""
+    tops = {hit.headings[0]: hit.url for hit in reversed(evidence) if hit.headings}
+    ordered = dict.fromkeys(hit.headings[0] for hit in evidence if hit.headings)
+    return [markdown.link(markdown.escape(name), tops[name]) for name in list(ordered)[:MAX_SECTIONS]]
 
 
 def _block(hit: Hit, text: str, sources: Sequence[PageRef]) -> str:
-    quoted = textwrap.indent(citations.publish(text, [hit]), "> ", lambda _: True)
+    """A quote stands under its own heading, so that its "No!" cannot pass for a reply to the visitor."""
+    heading = "".join(f"**{markdown.escape(' '.join(name.split()))}**\n\n" for name in hit.headings[-1:])
+    quoted = textwrap.indent(citations.publish(heading + text, [hit]), "> ", lambda _: True)
     # On the same line, a citation would become part of a code block or a table.
     gap = "\n>\n> " if quoted.endswith(("```", "~~~", "|")) else " "
     whole = quoted + gap + citations.citation(hit, sources)
@@ -50,20 +99,3 @@ def _block(hit: Hit, text: str, sources: Sequence[PageRef]) -> str:
     ]:
         return whole
     return f"> {markdown.escape(' '.join(text.split()))} {citations.citation(hit, sources)}"
-
-
-def listing(catalogue: CatalogueResult, language: str) -> str:
-    wording, shown = WORDING[language], len(catalogue.pages)
-    whole = wording.listing_one if shown == 1 else wording.listing_all
-    lead = wording.listing_some if catalogue.total > shown else whole
-    return "\n".join((lead.format(total=catalogue.total, shown=shown), "", *map(_item, catalogue.pages)))
-
-
-def _item(page: PageRef) -> str:
-    about = " ".join(page.description.split())
-    if len(about) > DESCRIPTION_CHARACTERS:
-        about = about[:DESCRIPTION_CHARACTERS].rstrip() + "…"
-    title = markdown.link(markdown.escape(" ".join(page.title.split())), page.url)
-    item = f"- {title} {citations.publish(f'— {about}', [])}"
-    # A stray backtick in the description could pair with one in the title, and undo the escaping.
-    return item if about and markdown.destinations(item) == [markdown.destination(page.url)] else f"- {title}"

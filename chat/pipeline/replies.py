@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 import msgspec
 
@@ -30,14 +30,18 @@ def without_reasoning(text: str) -> str:
     return (kept if depth else kept + text[position:]).strip()
 
 
-def read_json(text: str, kind: type[T]) -> T | None:
-    """The last object of this kind in the text, whatever surrounds it: a model ends on its verdict."""
+def read_json(text: str, kind: type[T], *, loosely: bool = False) -> T | None:
+    """The last object of this kind in the text, whatever surrounds it: a model ends on its verdict.
+
+    Read `loosely`, a field that is null, false or empty has its default.
+    """
     text = text.replace("\\u0000", "")
     found = None
     for brace in list(re.finditer(r"\{", text))[-MAX_JSON_STARTS:]:
         try:
-            end = json.JSONDecoder().raw_decode(text, brace.start())[1]
-            found = msgspec.json.decode(text[brace.start() : end], type=kind, strict=False)
+            fields = json.JSONDecoder().raw_decode(text, brace.start())[0]
+            fields = {name: value for name, value in fields.items() if value or not loosely}
+            found = msgspec.convert(msgspec.json.decode(msgspec.json.encode(fields)), kind, strict=False)
         except (ValueError, RecursionError, msgspec.DecodeError):
             continue  # This brace starts something else. Finding nothing is the caller's to record.
     return found
@@ -46,8 +50,15 @@ def read_json(text: str, kind: type[T]) -> T | None:
 def schema_of(kind: type) -> dict[str, Any]:
     """A flat dataclass's JSON schema, in the plain form that every provider accepts."""
     (schema,) = msgspec.json.schema_components([kind])[1].values()
+    choices = {
+        name: list(get_args(hint))
+        for name, hint in get_type_hints(kind).items()
+        if get_origin(hint) is Literal
+    }
     fields = {
-        name: {key: value for key, value in field.items() if key in ("type", "items")}
+        name: {"type": "string", "enum": choices[name]}
+        if name in choices
+        else {key: value for key, value in field.items() if key in ("type", "items")}
         for name, field in schema["properties"].items()
     }
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}

@@ -1,23 +1,23 @@
 """Research: the evidence for a plan."""
 
 import asyncio
-from dataclasses import dataclass, replace
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from chat.corpus.queries import (
-    CatalogueRequest,
     CatalogueResult,
     Hit,
     PageRef,
     SearchRequest,
     SearchResult,
 )
-from chat.pipeline import prompting
+from chat.pipeline import plans, prompting
 from chat.pipeline.engine import Context
-from chat.pipeline.followups import FollowUp, Kind
-from chat.pipeline.planner import Plan
+from chat.pipeline.plans import Plan
 from chat.pipeline.replies import read_json, schema_of
 from chat.providers.errors import ProviderError
-from chat.text.terms import question_terms, terms
+from chat.text import english
 
 MAX_REWORDINGS = 3
 MAX_EXPANSION_LENGTH = 600
@@ -32,11 +32,23 @@ class Findings:
     catalogue: CatalogueResult | None = None
     failed: tuple[str, ...] = ()
     """The parts of the search that failed, by name."""
+    search: SearchRequest | None = None
+    """The plan's first search, as it was understood."""
+    each: tuple[tuple[Hit, ...], ...] = ()
+    """The evidence of each search."""
+    corrections: dict[str, str] = field(default_factory=dict)
+    is_sure: bool = True
+    """False if the evidence is only fit for a model to judge, and not to be quoted."""
 
     def for_prompt(self, asked: str) -> dict[str, str]:
         """The visitor's own words are always there, so that a rewrite that lost them can be noticed."""
-        understood = "" if self.question == asked else self.question
-        return {"evidence": prompting.numbered(self.evidence), "question": asked, "understood_as": understood}
+        understood = english.corrected(self.question, self.corrections)
+        return {
+            "evidence": prompting.numbered(self.evidence),
+            "pages_that_match": str(self.catalogue.total) if self.catalogue else "",
+            "question": asked,
+            "understood_as": "" if understood == asked else understood,
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,56 +59,59 @@ class _Rewordings:
 _SCHEMA = schema_of(_Rewordings)
 
 
-async def research(run: Context, plan: Plan) -> Findings:
-    if plan.catalogue_topic is not None:
-        listing = await run.index.catalogue(CatalogueRequest(plan.catalogue_topic, plan.language))
-        if listing.pages:
-            evidence = tuple(Hit(page, (), "", page.description, page.hash, 0) for page in listing.pages)
-            return Findings(evidence, plan.question, catalogue=listing, failed=_names(listing.failures))
-    request, failed = await _expanded(run, plan)
-    found = await run.index.search(request)
-    question, evidence = plan.question, found.evidence
-    if plan.follow_up and plan.follow_up.kind is not Kind.MORE:
-        evidence = _on_focus(found, plan.follow_up)
-        if not evidence:  # The old subject has nothing on it, so the subject has changed.
-            question = plan.follow_up.focus
-            found = await run.index.search(replace(request, question=question))
-            evidence = found.evidence
-        elif plan.follow_up.kind is Kind.ELLIPSIS and _speaks_of(evidence[0].page.title, plan.follow_up):
-            question = plan.follow_up.focus  # It has a page of its own, so it is the subject from here on.
-    return Findings(evidence, question, found.related, failed=(*failed, *_names(found.failures)))
+async def research(run: Context, plan: Plan, *, expand: bool = True) -> Findings:
+    if plan.listing:
+        listed = await run.index.catalogue(plan.listing)
+        evidence = tuple(Hit(page, (), "", page.description, page.hash, 0) for page in listed.pages)
+        if listed.total or plan.listing.since or plan.listing.until:
+            return Findings(evidence, plan.question, catalogue=listed, failed=_names(listed.failures))
+    first, *others = plan.searches or (plans.search(run, plan.question, plan.language),)
+    first, failed = await _expanded(run, plan, first) if expand and not first.page else (first, [])
+    question, results = plan.question, await asyncio.gather(*map(run.index.search, (first, *others)))
+    if plan.instead and not results[0].evidence:
+        alone = await run.index.search(plan.instead)
+        if alone.evidence or not results[0].related:
+            question, first, results = plan.instead.question, plan.instead, [alone]
+    corrections = {
+        slip: word for found in results for slip, word in found.corrections.items() if slip in run.question
+    }
+    asked, defines = (english.corrected(text, corrections) for text in (first.question, first.defines))
+    return Findings(
+        _merged(results, first.budget),
+        question,
+        tuple(dict.fromkeys(page for found in results for page in found.related)),
+        failed=(*failed, *(name for found in results for name in _names(found.failures))),
+        search=replace(first, question=asked, defines=defines),
+        each=tuple(found.evidence for found in results),
+        corrections=corrections,
+        is_sure=all(found.odds is None or found.odds > 0 for found in results if found.evidence),
+    )
+
+
+def _merged(results: Sequence[SearchResult], budget: int) -> tuple[Hit, ...]:
+    """The searches take turns, so that each has its best passages in."""
+    turns = itertools.zip_longest(*(found.evidence for found in results))
+    hits = list({(hit.page.url, hit.hash): hit for hit in itertools.chain(*turns) if hit}.values())
+    sizes = itertools.accumulate(len(hit.text.encode()) for hit in hits)
+    return tuple(hits[: max(len(results), sum(size <= budget for size in sizes))])
 
 
 def _names(failures: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(failure.partition(":")[0] for failure in failures)
 
 
-def _on_focus(found: SearchResult, follow_up: FollowUp) -> tuple[Hit, ...]:
-    """The evidence that speaks of what the follow-up adds, and not of the old subject alone."""
-    evidence = tuple(
-        hit
-        for hit in found.evidence
-        if _speaks_of(" ".join((hit.page.title, *hit.headings, hit.text)), follow_up)
-    )
-    return evidence or (found.evidence if follow_up.kind is Kind.PRONOUN else ())
-
-
-def _speaks_of(text: str, follow_up: FollowUp) -> bool:
-    wanted = set(question_terms(follow_up.focus))
-    return 2 * len(wanted.intersection(terms(text))) > len(wanted)
-
-
-async def _expanded(run: Context, plan: Plan) -> tuple[SearchRequest, list[str]]:
+async def _expanded(run: Context, plan: Plan, request: SearchRequest) -> tuple[SearchRequest, list[str]]:
     """The search, with what HyDE and Multi-Query add to it, and the names of those that failed."""
     config = run.config
-    request = SearchRequest(plan.question, plan.language, config.reranker_enabled, config.page_index_enabled)
     enabled = {"hyde": config.hyde_enabled, "multi_query": config.multi_query_enabled}
     stages = [stage for stage, on in enabled.items() if on and run.has_model(stage)]
     if not stages:
         return request, []
     texts = dict(zip(stages, await asyncio.gather(*(_expand(run, s, plan) for s in stages)), strict=True))
     request = replace(
-        request, hypothetical="".join(texts.get("hyde") or ()), rewordings=texts.get("multi_query") or ()
+        request,
+        hypothetical="".join(texts.get("hyde") or ()),
+        rewordings=texts.get("multi_query") or request.rewordings,
     )
     return request, [stage for stage, text in texts.items() if text is None]
 

@@ -35,12 +35,31 @@ class Outcome(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Focus:
+    """What a thread is about, as of one of its turns."""
+
+    questions: tuple[str, ...] = ()
+    """Those on the present subject, latest first."""
+    pages: tuple[str, ...] = ()
+    """The URLs that were last cited."""
+    passage: str = ""
+    """The hash of the passage that "tell me more" goes on from."""
+    listed: tuple[str, ...] = ()
+    """The URLs that "the second one" picks from."""
+    listing: CatalogueRequest | None = None
+    """The rest of the list, if the last answer was one."""
+    at: str = ""
+    """The URL of the page that the visitor was on."""
+
+
+@dataclass(frozen=True, slots=True)
 class PastTurn:
     trace_id: str
     question: str
     standalone_question: str
     answer: str
     gaps: tuple[str, ...] = ()
+    focus: Focus | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +71,13 @@ class History:
     """From the checkpoint: earlier questions, oldest first."""
     turns: tuple[PastTurn, ...] = ()
     """The checkpoint's own last turn, if there is one, comes first."""
+
+    @property
+    def focus(self) -> Focus:
+        """A turn that stored none, such as one of an owner's engine, leaves its question as the subject."""
+        if not self.turns:
+            return Focus()
+        return self.turns[-1].focus or Focus((self.turns[-1].standalone_question,))
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +120,7 @@ class RunResult:
     evidence: tuple[Hit, ...] = ()
     critique: Critique | None = None
     """Of the answer that was sent. None where nothing judged it."""
+    focus: Focus | None = None
 
     @property
     def confidence(self) -> float | None:

@@ -4,7 +4,7 @@ import re
 
 from chat.pipeline import citations, markdown, prompting
 from chat.pipeline.engine import Context
-from chat.pipeline.planner import Plan
+from chat.pipeline.plans import Plan
 from chat.pipeline.research import Findings
 from chat.pipeline.run import Draft
 from chat.providers.messages import ModelReply
@@ -15,6 +15,7 @@ MAX_REJECTED_LENGTH = 2000
 
 async def write(run: Context, plan: Plan, findings: Findings, rejected: Draft | None) -> ModelReply:
     prompt = prompting.sections(
+        **prompting.situation(run.profile, run.today, run.page),
         conversation=prompting.conversation(run.history),
         **findings.for_prompt(run.question),
         rejected_draft=rejected.text[:MAX_REJECTED_LENGTH] if rejected else "",

@@ -17,7 +17,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
-_FENCED = re.compile(r"^(`{3,}+)[^`\n]*+\n(?:[^\n]*+\n)*?\1$", re.MULTILINE)
+_UNBROKEN = re.compile(r"^(`{3,}+)[^`\n]*+\n(?:[^\n]*+\n)*?\1$|^\|[^\n]*+", re.MULTILINE)
 _NOT_AN_END = re.compile(
     r"(?:\b(?:[A-Z]|[A-Za-z]\.[A-Za-z]|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Fig|Inc|Co|Gen|Rev|vs?|cf|ca?|al|approx)"
     r"|(?:^|\n)[ >]*\d{1,3})\Z"
@@ -39,15 +39,15 @@ def split(text: str) -> list[str]:
 
 
 def spans(passage: str) -> list[tuple[int, int]]:
-    """Where each sentence of a passage starts and ends, less its spaces. A code block counts as one."""
+    """Where each sentence of a passage starts and ends, less its spaces. Code or a row counts as one."""
     found, start = [], 0
-    for code in [*_FENCED.finditer(passage), None]:
-        for sentence in split(passage[start : code.start() if code else None]):
+    for whole in [*_UNBROKEN.finditer(passage), None]:
+        for sentence in split(passage[start : whole.start() if whole else None]):
             if text := sentence.strip():
                 first = start + len(sentence) - len(sentence.lstrip())
                 found.append((first, first + len(text)))
             start += len(sentence)
-        if code:
-            found.append(code.span())
-            start = code.end()
+        if whole:
+            found.append(whole.span())
+            start = whole.end()
     return found

@@ -24,6 +24,7 @@ a about also am an and any are as at be been being but by can could did do does 
 her his how i if in into is it its me my of on or our please s shall she should so some such t tell than
 that the their them then there these they this those to us was we were what when where which who whom
 whose why will with would you your i'm i've don't doesn't many much
+whats dont doesnt didnt isnt im ive pls u ur
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 # What makes a Chinese sentence a question says nothing of its subject.
@@ -46,7 +47,8 @@ class _Folding(dict[int, str]):
         return self[code]
 
 
-_FOLDING = _Folding({ord("’"): "'", ord("著"): "着"})
+_INVISIBLE = "\xad\u200b\u200c\u200d\u2060\ufeff"  # A soft hyphen does not cut a word in two.
+_FOLDING = _Folding({ord("’"): "'", ord("著"): "着", **dict.fromkeys(map(ord, _INVISIBLE), "")})
 
 
 def fold(text: str) -> str:
@@ -67,6 +69,12 @@ def _word_terms(word: str) -> tuple[str, ...]:
             return tuple(stems)
         whole: str = _stemmer.stemWord(word.lower())
     return (whole, *(stem for stem in stems if len(stem) > 1 and stem not in STOP_WORDS))
+
+
+def spelt_words(text: str) -> dict[str, str]:
+    """Each word that is written in letters, by its first term."""
+    words = (word for word in _WORD.findall(fold(text)) if len(word) <= LONGEST_WORD)
+    return {found[0]: word for word in words if (found := _word_terms(word))}
 
 
 def pairs(run: str) -> Iterator[str]:

@@ -68,19 +68,21 @@ async def _stored(thread: Thread) -> ThreadState | None:
 async def _latest(checkpoints: QuerySet[Checkpoint]) -> tuple[History, int] | None:
     """The newest as a history, and the position up to which it covers the thread."""
     newest = checkpoints.order_by("-through", "-created_at")[:1]
-    for key, summary, through, *turn in await db.select(newest, "pk", "summary", "through", "turn", *_SAID):
+    for key, summary, through, *turn in await db.select(
+        newest, "pk", "summary", "through", "turn", *_SAID, "turn__focus"
+    ):
         return History(key.hex, tuple(summary), (_past(*turn),)), through
     return None
 
 
 async def _extended(base: History, turns: QuerySet[ChatLog]) -> History:
     later = turns.exclude(pk__in=[turn.trace_id for turn in base.turns])
-    rows = await db.select(later.order_by("thread__created_at", "position"), "pk", *_SAID)
+    rows = await db.select(later.order_by("thread__created_at", "position"), "pk", *_SAID, "focus")
     return replace(base, turns=(*base.turns, *(_past(*row) for row in rows)))
 
 
-def _past(key: uuid.UUID, question: str, standalone_question: str, answer: str, gaps: list[str]) -> PastTurn:
-    return PastTurn(key.hex, question, standalone_question, answer, tuple(gaps))
+def _past(key: uuid.UUID, *said: object) -> PastTurn:
+    return msgspec.convert(dict(zip(("trace_id", *_SAID, "focus"), (key.hex, *said), strict=True)), PastTurn)
 
 
 async def _visitors_thread(request: TurnRequest) -> uuid.UUID | None:

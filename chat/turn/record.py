@@ -3,6 +3,7 @@
 import time
 from datetime import timedelta
 
+import msgspec
 from django.db.models import Model
 from django.utils import timezone
 
@@ -65,7 +66,9 @@ class Turn:
             entry.turn_id,
             entry.similarity,
         )
-        log.index_version = entry.index_version
+        log.index_version, log.focus = entry.index_version, entry.focus
+        if entry.focus and entry.question != log.question and not entry.focus["listing"]:
+            log.focus = entry.focus | {"questions": [log.question]}  # Not another visitor's words.
         self.end(ChatLog.Status.COMPLETED)
 
     def begin(self, run: Run) -> None:
@@ -91,7 +94,7 @@ class Turn:
         ]
         if (result := run.result) is None:
             return
-        log.outcome, log.answer = result.outcome, result.answer
+        log.outcome, log.answer, log.focus = result.outcome, result.answer, msgspec.to_builtins(result.focus)
         log.standalone_question, log.evidence_count = result.standalone_question, len(result.evidence)
         log.sources = [{"title": p.title, "url": p.url, "slug": p.slug} for p in result.sources]
         log.related = [

@@ -1,7 +1,7 @@
 """What can be proved with no word from the owner on what the right answer is."""
 
-from chat.pipeline import followups
 from chat.pipeline.run import Outcome
+from chat.pipeline.signals import followups
 from chat.text.terms import question_terms, terms
 from observability.diagnosis.case import Case, changed_since
 from observability.diagnosis.report import Cause

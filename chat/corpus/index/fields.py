@@ -8,8 +8,9 @@ from urllib.parse import unquote, urlsplit
 
 from chat.corpus.index import postings
 from chat.corpus.models import Page, Passage
+from chat.text import definitions
 from chat.text.scripts import ENGLISH
-from chat.text.terms import terms
+from chat.text.terms import fold, terms
 
 _RELEASE_NOTES = re.compile(
     r"release[ _-]?notes|change[ _-]?log"
@@ -18,11 +19,28 @@ _RELEASE_NOTES = re.compile(
 )
 # Release notes name every feature many times over, and explain none.
 RELEASE_NOTES_PRIOR = 0.6
+_LINKS = re.compile(
+    r"\W*(?:references?|(?:further|related|more|recommended) (?:reading|posts|articles|links|resources)"
+    r"|see also|(?:external |useful )?links|sources|bibliography|table of contents"
+    r"|参考(?:资料|文献|链接|连结|来源)?|延伸阅读|相关(?:文章|链接|连结|阅读)|资料来源|目录)\W*",
+    re.IGNORECASE,
+)
+LINKS_PRIOR = 0.3
+_WORD = re.compile(r"(?<![a-z0-9])[a-z]{4,28}(?![a-z0-9]|['’]t)")
 
 
 @functools.lru_cache(maxsize=4096)
 def is_release_notes(title: str, url: str) -> bool:
     return bool(_RELEASE_NOTES.fullmatch(title) or any(map(_RELEASE_NOTES.fullmatch, re.split("[/.]", url))))
+
+
+def lists_links(headings: Sequence[str], text: str) -> bool:
+    """Whether a passage only points elsewhere. Such a list names its subject on every line."""
+    return text.startswith(("- ", "* ", "1. ")) and any(_LINKS.fullmatch(fold(h)) for h in headings[-2:])
+
+
+def words_of(passage: Passage) -> list[str]:
+    return _WORD.findall(embedded_text(passage.page.title, passage.headings, passage.text).lower())
 
 
 def embedded_text(title: str, headings: Sequence[str], text: str) -> str:
@@ -59,7 +77,9 @@ def postings_of(passage: Passage) -> Iterator[postings.Postings]:
         found_by += terms(_labels(page))
         yield postings.pack(passage.pk, _topics(page), Space.TOPICS)
     prior = RELEASE_NOTES_PRIOR if is_release_notes(page.title, page.url) else 1.0
+    prior *= LINKS_PRIOR if lists_links(passage.headings, passage.text) else 1
     weights = postings.weigh(found_by, len(passage.text.encode()), prior)
+    weights |= dict.fromkeys(definitions.defined_in(passage.text), 1.0)
     yield postings.pack(passage.pk, weights, Space.of(page.language))
 
 

@@ -12,7 +12,7 @@ from django.db.models import Count, Q
 
 from chat.corpus.documents import Chunk, Document
 from chat.corpus.index import fields, postings
-from chat.corpus.models import IndexState, Page, Passage
+from chat.corpus.models import IndexState, Page, Passage, Word
 from chat.corpus.sources import Source
 from chat.runtime import db
 from chat.text import recipes
@@ -56,6 +56,8 @@ def apply(source: Source, documents: Iterable[Document], remove: Iterable[int] =
 def derive(state: IndexState, removed: Sequence[int], added: Sequence[Passage]) -> None:
     """Update all that is derived from passages. Syncs and rebuilds both come through here, in `writing`."""
     postings.replace(removed, [found for passage in added for found in fields.postings_of(passage)])
+    words = {word for passage in added for word in fields.words_of(passage)}
+    Word.objects.bulk_create(map(Word, sorted(words)), batch_size=5000, ignore_conflicts=True)
     for shard in {str(passage.pk // postings.SHARD_SIZE) for passage in added}:
         state.tokenising[shard] = min(state.tokenising.get(shard, recipes.TOKENISING), recipes.TOKENISING)
     state.version += 1

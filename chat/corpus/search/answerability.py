@@ -1,111 +1,89 @@
-"""Whether the site answers a question at all, as log odds from what the rankers made of the best passages.
+"""Whether a passage answers a question, as log odds from five signals.
 
-The weights are rounded logistic fits to questions asked with and without their page: see docs/answers.md.
+The weights are rounded logistic fits to readers' questions: see docs/benchmarks.md. There is a row for each
+set of local models that a search may have had, and none for any kind of wording.
 """
 
-import enum
 import math
 import operator
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from chat.corpus.index.fields import Space
+from chat.corpus.queries import SearchRequest
 from chat.corpus.search.retrieval import Candidate, Pool
 from chat.providers.embedding import DEFAULT_MODEL
-from chat.text import dictionary
-from chat.text.scripts import ENGLISH, detect
-from chat.text.terms import CJK_RUN, fold
+from chat.text import english
+from chat.text.terms import fold
 
-CONSIDERED = 3
-TINY_SITE, LARGE_SITE = 40, 1000
-"""In passages: the range over which the size of a site was seen to matter."""
-USUAL_COSINE, LOGIT_WEIGHT = 0.7, 0.5
-
-
-class Wanted(enum.Enum):
-    ADVICE = enum.auto()
-    """The visitor describes a situation in their own words, and any page on its subject helps."""
-    ENGLISH_FACT = enum.auto()
-    """The visitor names things, and a page that is only on a similar subject is a wrong answer."""
-    CHINESE_FACT = enum.auto()
-    TRANSLATED_FACT = enum.auto()
+USUAL_COSINE = 0.75
+TINY_SITE, USUAL_SITE = 300, 2000
+"""In passages."""
+LACKS_IDENTIFIER = -9.0
+ON_THE_PAGE, NAMED = 1.5, 1.5
+"""A question of a word or two gets low signals even from its answer. These are added if the passage has those
+words, and is on the page that the question leans on or is named for the term that it asks about."""
 
 
-class _Signals(NamedTuple):
-    """What is known of a search. The same shape holds what each signal is worth."""
+class Signals(NamedTuple):
+    """What is known of a passage. The same shape holds what each signal is worth."""
 
     base: float
-    keyword: float
+    matched: float
+    """How much the question's words that it has tell, on a log scale."""
+    unknown: float
+    """The share of the question that is in words which the site never uses."""
+    size: float
+    """The larger the site, the more likely it is that a fair match is chance."""
     cosine: float = 0
-    absent: float = 0
-    """The share of the question's words that the site never uses."""
-    smallness: float = 0
-    """The fewer the passages, the less likely it is that a fair match is chance."""
-    chinese: float = 0
-    """Chinese questions get higher cosines."""
-    specific: float = 0
-    """One for naming a person or a place, and one for asking who, which or how many."""
-    reranked: float = 1.0
-    """Whether the reranker read them. Its logits run low, even for a passage that answers."""
+    logit: float = 0
 
 
-_WITH_COSINE = {
-    Wanted.ADVICE: _Signals(4.0, 4, cosine=60, absent=-8.5, smallness=0.7, chinese=-1.7),
-    Wanted.ENGLISH_FACT: _Signals(-2.0, 5.5, cosine=29),
-    Wanted.CHINESE_FACT: _Signals(-6.6, 17.4, cosine=17, smallness=1.4, specific=-2.3, reranked=0.5),
-    Wanted.TRANSLATED_FACT: _Signals(-1.3, 5.2, cosine=37),
-}
-_KEYWORDS_ALONE = {
-    Wanted.ADVICE: _Signals(-1.9, 6.5, absent=-4.5, smallness=0.3),
-    Wanted.ENGLISH_FACT: _Signals(-4.8, 10.8),
-    Wanted.CHINESE_FACT: _Signals(-7.8, 21.7, smallness=1.35, specific=-1.9, reranked=0.5),
-    Wanted.TRANSLATED_FACT: _Signals(-3.0, 7.2),
+_WEIGHTS = {  # By whether there is a cosine of the default model, and a logit of the reranker.
+    (True, True): Signals(-0.6, 0.8, -1.3, -0.5, cosine=7.3, logit=0.27),
+    (True, False): Signals(-2.0, 1.4, -1.3, -0.52, cosine=13),
+    (False, True): Signals(-1.0, 0.9, -1.9, -0.47, logit=0.32),
+    (False, False): Signals(-3.0, 1.8, -3.5, -0.5),
 }
 
-_ASKS_WHICH = re.compile("[谁哪何几]|多[少久长高大远]")
-_SEEKS_ADVICE = re.compile(
-    r"\b(?:i|my|me|we|our|you|your|(?:how|way) to|difference|tips|advice)\b|^(?:can|does|is|should)\b"
-    r"|(?:怎[麼么樣样]|如何)(?![的?？]|$)|我(?![國国])|[嗎吗]|能不能|可不可以|要不要|有[沒没]有|[應应][該该]"
-    r"|[該该][用選选]|做法|差[在別别]|好[處处]|[適适]合|合[適适]|建[議议]|推[薦荐]|[為为]什[麼么]要",
-    re.IGNORECASE,
+# Letters with digits, a name with an underscore, or a version.
+_IDENTIFIER = re.compile(
+    r"(?<![a-z0-9_./-])(?:[a-z]+[/-]?(?:[a-z]+)?\d[a-z0-9]*(?:\.\d+)*|[a-z]+(?:_[a-z0-9]+)+|\d+(?:\.\d+){2,})(?![a-z0-9_])"
 )
 
 
-def odds(ranked: Sequence[Candidate], question: str, pool: Pool) -> float:
-    best, space = ranked[:CONSIDERED], Space.of(ranked[0].page.language)
-    cosines = [c.vector for c in best if c.vector is not None]
-    trusted = pool.model == DEFAULT_MODEL and len(cosines) == len(best)
-    weights = (_WITH_COSINE if trusted else _KEYWORDS_ALONE)[wanted(question, space)]
-    logits = [c.rerank for c in ranked if c.rerank is not None]
-    signals = _Signals(
+def signals(best: Candidate, pool: Pool) -> Signals:
+    return Signals(
         base=1,
-        keyword=max(c.keyword for c in best),
-        cosine=max(cosines, default=0) - USUAL_COSINE,
-        absent=pool.absent.get(space, 0),
-        smallness=math.log(LARGE_SITE / min(max(pool.sizes.get(space, 0), TINY_SITE), LARGE_SITE)),
-        chinese=detect(question) != ENGLISH,
-        specific=_specific(question),
-        reranked=bool(logits),
+        matched=math.log1p(best.matched),
+        unknown=pool.unknown_share,
+        size=math.log(max(pool.size, TINY_SITE) / USUAL_SITE),
+        cosine=(best.vector or USUAL_COSINE) - USUAL_COSINE,
+        logit=best.rerank or 0,
     )
-    return sum(map(operator.mul, weights, signals)) + LOGIT_WEIGHT * max(logits, default=0)
 
 
-def _specific(question: str) -> int:
-    folded = fold(question)
-    words = (word for run in CJK_RUN.findall(folded) for word in dictionary.words(run))
-    named = bool(re.search(r"\d年", folded)) or any(map(dictionary.is_name, words))
-    return named + bool(_ASKS_WHICH.search(folded))
+def odds(ranked: Sequence[Candidate], request: SearchRequest, pool: Pool) -> float:
+    """For the first of the ranking."""
+    if _lacks_an_identifier(ranked, request.question):
+        return LACKS_IDENTIFIER
+    best = ranked[0]
+    judges = pool.model == DEFAULT_MODEL and best.vector is not None, best.rerank is not None
+    familiar, words = 1 - max(map(english.strangeness, pool.unknown), default=0), min(best.keyword, 1)
+    leans = best.is_near and request.lean >= 1
+    short = ON_THE_PAGE * (0.5 + words) * leans + NAMED * words * bool(request.defines)
+    found = sum(map(operator.mul, _WEIGHTS[judges], signals(best, pool)), short * familiar)
+    # Keywords alone cannot tell that "230 degrees" answers "How hot should it be?", so the thread decides.
+    return (
+        max(found, 0)
+        if leans and request.lean > 1 and not any(judges) and familiar > english.EVERYDAY
+        else found
+    )
 
 
-def seeks_advice(question: str) -> bool:
-    return _SEEKS_ADVICE.search(question) is not None
-
-
-def wanted(question: str, found_in: Space) -> Wanted:
-    if seeks_advice(question):
-        return Wanted.ADVICE
-    asked_in = detect(question)
-    if Space.of(asked_in) is not found_in:
-        return Wanted.TRANSLATED_FACT
-    return Wanted.ENGLISH_FACT if asked_in == ENGLISH else Wanted.CHINESE_FACT
+def _lacks_an_identifier(ranked: Sequence[Candidate], question: str) -> bool:
+    """A passage on E1043 looks like an answer to a question on E1044 to every ranker, and is none."""
+    wanted = _IDENTIFIER.findall(fold(question).lower())
+    found = "\n".join(fold(c.whole).lower() for c in ranked) if wanted else ""
+    spellings = ("[ _/-]?v?".join(map(re.escape, re.findall(r"[a-z]+|[\d.]+", name))) for name in wanted)
+    return any(not re.search(rf"{spelling}(?!\d)", found) for spelling in spellings)

@@ -2,21 +2,22 @@
 
 import functools
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 
 import numpy as np
 
 from chat.corpus.index.fields import Mention, Space
 from chat.corpus.models import PAGE_COLUMNS
-from chat.corpus.queries import CatalogueRequest, CatalogueResult, PageRef, SearchRequest
+from chat.corpus.queries import CatalogueRequest, CatalogueResult, Order, PageRef, SearchRequest, Series
 from chat.corpus.search import keywords
 from chat.corpus.search.concepts import LONE_CHARACTER, Concept, concepts
 from chat.corpus.search.hybrid import search
 from chat.corpus.search.ranking import language_distance
 from chat.runtime import db
+from chat.text import english
 from chat.text.scripts import ENGLISH, detect
 
-LISTED = 10
 ENOUGH = 3
 """With this many pages labelled or titled for a topic, one that only mentions it is not listed."""
 
@@ -44,15 +45,17 @@ async def catalogue(request: CatalogueRequest) -> CatalogueResult:
     matches = await _matches(request.topic) if request.topic else {}
     if request.topic and not matches:
         found = await search(SearchRequest(request.topic, request.language))
-        pages = tuple(page for page in found.related if any(hit.page == page for hit in found.evidence))
-        return CatalogueResult(pages, len(pages), found.failures)
+        meant = english.corrected(request.topic, found.corrections)
+        if meant == request.topic or not (matches := await _matches(meant)):
+            pages = [page for page in found.related if any(hit.page == page for hit in found.evidence)]
+            entries = [_Entry(-place, "", 0, page) for place, page in enumerate(pages)]
+            return replace(_listing(entries, request), failures=found.failures)
     translations: defaultdict[str, list[_Entry]] = defaultdict(list)
     for key, strength, series, published, *page in await db.fetch(
         _PAGES, [list(matches), list(matches.values()), not request.topic]
     ):
         translations[key].append(_Entry(strength, series, published, PageRef(*page)))
-    listed = _collapsed(list(translations.values()), request.language)
-    return CatalogueResult(tuple(listed[:LISTED]), len(listed))
+    return _listing(_in_language(list(translations.values()), request.language), request)
 
 
 async def _matches(topic: str) -> dict[int, float]:
@@ -80,24 +83,54 @@ def _words(found: list[Concept]) -> list[Concept]:
     return whole or [concept for concept in found if concept.weight == LONE_CHARACTER]
 
 
-def _collapsed(translations: list[list[_Entry]], language: str) -> list[PageRef]:
-    """One page for each set of translations and for each series, best and then newest first."""
+def _in_language(translations: list[list[_Entry]], language: str) -> list[_Entry]:
+    """One page for each set of translations."""
     for entries in translations:
         entries.sort(key=lambda entry: language_distance(entry.page.language, language))
     # A series has a name in each language, and the translations of its parts say which belong together.
     names = {
-        e.series: entries[0].series for entries in translations for e in entries[1:] if entries[0].series
+        e.series: entries[0].series
+        for entries in translations
+        for e in entries[1:]
+        if entries[0].series and e.series
     }
+    return [replace(entry, series=names.get(entry.series, entry.series)) for entry, *_ in translations]
+
+
+def _listing(entries: list[_Entry], request: CatalogueRequest) -> CatalogueResult:
+    if request.since or request.until:
+        first, last = str(request.since or date.min), str(request.until or date.max)
+        entries = [entry for entry in entries if first <= entry.page.published <= last]
+    groups = _grouped(entries, request)
+    shown = groups[request.skip : request.skip + request.limit]
+    return CatalogueResult(
+        tuple(parts[0].page for parts in shown),
+        len(entries),
+        series={parts[0].page.url: Series(parts[0].series, len(parts)) for parts in shown if len(parts) > 1},
+        remaining=max(0, len(groups) - request.skip - len(shown)),
+    )
+
+
+def _grouped(entries: list[_Entry], request: CatalogueRequest) -> list[list[_Entry]]:
+    """The entries of the list, in order. Only where no order of time is asked for is a series one entry."""
+    if request.order is not Order.BEST or not request.topic:
+        sign = 1 if request.order is Order.OLDEST else -1
+        return [[e] for e in sorted(entries, key=lambda e: (not e.page.published, sign * e.published))]
     groups: defaultdict[str, list[_Entry]] = defaultdict(list)
-    for entry, *_ in translations:
-        groups[names.get(entry.series, entry.series) if entry.series else entry.page.url].append(entry)
-    for parts in groups.values():
-        parts.sort(key=lambda e: (language_distance(e.page.language, language), e.published))
+    for entry in sorted(
+        entries, key=lambda e: (language_distance(e.page.language, request.language), e.published)
+    ):
+        groups[entry.series or entry.page.url].append(entry)
     if len(groups) == 1:  # The topic is this very series, so its parts are the answer.
-        return [entry.page for parts in groups.values() for entry in parts]
+        return [[entry] for parts in groups.values() for entry in parts]
 
     def merit(parts: list[_Entry]) -> tuple[float, ...]:
-        distance = language_distance(parts[0].page.language, language)
-        return -max(e.strength for e in parts), distance, -max(e.published for e in parts)
+        distance = language_distance(parts[0].page.language, request.language)
+        return (
+            -max(e.strength for e in parts),
+            distance,
+            -max(e.published for e in parts),
+            len(parts[0].page.url),
+        )
 
-    return [parts[0].page for parts in sorted(groups.values(), key=merit)]
+    return sorted(groups.values(), key=merit)

@@ -1,26 +1,29 @@
 """Hybrid search: retrieve, rank, rerank where it is close, then decide what is evidence."""
 
+import itertools
 import logging
 from collections.abc import Collection
 from dataclasses import replace
 
-from chat.corpus.index.fields import Space, embedded_text
-from chat.corpus.queries import PageRef, SearchRequest, SearchResult
-from chat.corpus.search import answerability, keywords, page_index, ranking
-from chat.corpus.search.retrieval import Candidate, retrieve, serving
+from chat.corpus.index.fields import Space
+from chat.corpus.queries import EVIDENCE_BYTES, PageRef, SearchRequest, SearchResult
+from chat.corpus.search import answerability, keywords, page_index, ranking, spelling
+from chat.corpus.search.retrieval import Candidate, Pool, retrieve, serving
 from chat.providers import embedding, reranking
 from chat.providers.errors import ProviderError
-from chat.text import dictionary
+from chat.text import dictionary, english
 
 logger = logging.getLogger(__name__)
 
 MAX_CANDIDATES, MAX_RELATED = 20, 8
-EVIDENCE_BYTES, MAX_EVIDENCE = 4000, 6
-EVIDENCE_SHARE, RELATED_SHARE = 0.7, 0.5
+USUAL_PASSAGE_BYTES = 650
+EVIDENCE_MARGIN, RELATED_SHARE = 0.3, 0.5
 """Of the best score. The weak tail misleads the Writer, and shifts with every page that is added."""
-RERANK_MARGIN, MAX_RERANKED, RERANK_WEIGHT = 0.3, 5, 0.05
-DOUBT = 2.0
-"""Log odds of an answer within which the reranker is asked."""
+RERANK_MARGIN, MAX_RERANKED, RERANK_WEIGHT = 0.45, 6, 0.13
+CERTAIN = 3.0
+"""Log odds past which the reranker is not asked about a passage that has no rival."""
+SURE, POSSIBLE = -0.3, -3.0
+"""Log odds above which a passage is quoted, and above which it is offered or shown to a model."""
 
 
 async def warm_up(*, rerank: bool = False) -> None:
@@ -39,57 +42,82 @@ async def warm_up(*, rerank: bool = False) -> None:
 
 async def search(request: SearchRequest, languages: Collection[str] = ()) -> SearchResult:
     """Knowing the site's `languages` can spare a round trip. It never changes the result."""
+    if request.page:
+        return await _read(request)
     pool = await retrieve(request, languages)
-    ranked, failures = ranking.rank(pool, request.question, request.language), pool.failures
+    if corrected := await spelling.corrections(request.question, pool.unknown):
+        question, defines = (
+            english.corrected(text, corrected) for text in (request.question, request.defines)
+        )
+        request = replace(request, question=question, defines=defines)
+        pool = await retrieve(request, languages)
+    ranked, failures = ranking.rank(pool, request), pool.failures
     if not ranked:
         return SearchResult((), 0, failures=failures)
     if request.rerank:
         try:
-            in_doubt = abs(answerability.odds(ranked, request.question, pool)) < DOUBT
-            ranked = await _reranked(ranked, request.question, in_doubt=in_doubt)
+            ranked = await _reranked(ranked, request, pool)
         except ProviderError as error:
             failures += (f"reranker: {error}",)
-    if answerability.odds(ranked, request.question, pool) < 0:
-        return SearchResult(tuple(c.hit() for c in ranked[:MAX_CANDIDATES]), 0, failures=failures)
-    evidence = _within_budget(
-        [c for c in ranked if c.score >= EVIDENCE_SHARE * ranked[0].score] or ranked[:1]
-    )
-    if request.page_index and len(evidence) < MAX_EVIDENCE:
-        evidence = _within_budget(await _with_surroundings(evidence, ranked))
+    odds = round(answerability.odds(ranked, request, pool) - SURE, 3)
+    is_close = odds + SURE > POSSIBLE or odds + SURE == answerability.LACKS_IDENTIFIER
+    evidence = await _evidence(ranked, request) if odds > 0 or (request.doubtful and is_close) else []
     used = {(c.page_id, c.position) for c in evidence}
-    candidates = [*evidence, *(c for c in ranked if (c.page_id, c.position) not in used)][:MAX_CANDIDATES]
-    return SearchResult(tuple(c.hit() for c in candidates), len(evidence), _related(ranked), failures)
+    others = [c for c in ranked if (c.page_id, c.position) not in used][
+        : max(0, MAX_CANDIDATES - len(evidence))
+    ]
+    hits = tuple(c.hit() for c in (*evidence, *others))
+    return SearchResult(hits, len(evidence), _related(ranked) if is_close else (), failures, odds, corrected)
 
 
-async def _reranked(ranked: list[Candidate], question: str, *, in_doubt: bool) -> list[Candidate]:
+async def _read(request: SearchRequest) -> SearchResult:
+    passages = _within(request.budget, await page_index.onwards(request.page, request.start))
+    return SearchResult(tuple(c.hit() for c in sorted(passages, key=lambda c: c.position)), len(passages))
+
+
+async def _reranked(ranked: list[Candidate], request: SearchRequest, pool: Pool) -> list[Candidate]:
     """The reranker is slow, so it reads only what could come first or decide against answering."""
     close = [c for c in ranked[:MAX_RERANKED] if c.score >= ranked[0].score - RERANK_MARGIN]
-    # It was trained on questions of fact, and orders advice no better than the first ranking does.
-    if not in_doubt and (len(close) == 1 or answerability.seeks_advice(question)):
+    odds = answerability.odds(ranked, request, pool)
+    if odds < POSSIBLE - 1 or (odds > CERTAIN and len(close) == 1):
         return ranked
-    texts = [embedded_text(c.page.title, c.headings, c.text) for c in close]
-    logits = await reranking.rerank(question, texts)
-    for candidate, logit in zip(close, logits, strict=True):
+    for candidate, logit in zip(
+        close, await reranking.rerank(request.question, [c.whole for c in close]), strict=True
+    ):
         candidate.rerank = logit
-    # They trade places but not scores, which keeps them comparable with those that it did not read.
-    scores = [c.score for c in close]
-    close.sort(key=lambda c: -c.score - RERANK_WEIGHT * (c.rerank or 0))
-    return [*(replace(c, score=score) for c, score in zip(close, scores, strict=True)), *ranked[len(close) :]]
+    # Only their differences count, which keeps them comparable with those that it did not read.
+    gains = [c.score + RERANK_WEIGHT * (c.rerank or 0) for c in close]
+    shift = ranked[0].score - max(gains)
+    read = [replace(c, score=gain + shift) for c, gain in zip(close, gains, strict=True)]
+    return [*sorted(read, key=lambda c: -c.score), *ranked[len(close) :]]
+
+
+async def _evidence(ranked: list[Candidate], request: SearchRequest) -> list[Candidate]:
+    """The more room there is for it, the further down the ranking it reaches."""
+    least = (1 - EVIDENCE_MARGIN * min(request.budget / EVIDENCE_BYTES, 2) ** 0.5) * ranked[0].score
+    rest = (c for c in ranked[1:] if c.score >= least and not c.lists_links)
+    evidence = [ranked[0], *rest][: request.budget // USUAL_PASSAGE_BYTES or 1]
+    return _within(
+        request.budget, await _with_surroundings(evidence, ranked) if request.page_index else evidence
+    )
 
 
 async def _with_surroundings(evidence: list[Candidate], ranked: list[Candidate]) -> list[Candidate]:
     known = {(c.page_id, c.position): c for c in ranked}
     near = [known.get((c.page_id, c.position), c) for c in await page_index.around(evidence[0])]
-    return [*evidence, *(replace(c, score=evidence[-1].score) for c in near if c not in evidence)]
+    return [
+        *evidence,
+        *(
+            replace(c, score=evidence[-1].score - EVIDENCE_MARGIN)
+            for c in near
+            if c not in evidence and not c.lists_links
+        ),
+    ]
 
 
-def _within_budget(evidence: list[Candidate]) -> list[Candidate]:
-    size = 0
-    for count, candidate in enumerate(evidence):
-        size += len(candidate.text.encode())
-        if count and (size > EVIDENCE_BYTES or count == MAX_EVIDENCE):
-            return evidence[:count]
-    return evidence
+def _within(budget: int, evidence: list[Candidate]) -> list[Candidate]:
+    sizes = itertools.accumulate(len(candidate.text.encode()) for candidate in evidence)
+    return evidence[: max(1, sum(size <= budget for size in sizes))]
 
 
 def _related(ranked: list[Candidate]) -> tuple[PageRef, ...]:

@@ -75,20 +75,22 @@ class Terms:
         places = np.flatnonzero(weights > 0)
         return places, weights[places]
 
-    def coverage(self, concepts: Sequence[Concept]) -> Floats:
-        """BM25, as a share of what a passage would get that had every concept once."""
+    def match(self, concepts: Sequence[Concept]) -> tuple[Floats, float]:
+        """BM25 for each of `passages`, and what a passage would get that had every concept once."""
         total, whole = np.zeros(len(self.passages), np.float32), 0.0
         for concept in concepts:
             places, weights = self._having(concept)
             worth = concept.weight * rarity(len(places), self._size)
             total[places] += worth * weights
             whole += worth
+        return total, whole
+
+    def coverage(self, concepts: Sequence[Concept]) -> Floats:
+        total, whole = self.match(concepts)
         return total / (whole or 1)
 
-    def absent(self, concepts: Sequence[Concept]) -> float:
-        """The share of the question's words that no passage has."""
-        words = [concept for concept in concepts if concept.is_word] or concepts
-        return sum(not self._held(concept) for concept in words) / len(words) if words else 1.0
+    def has(self, concept: Concept) -> bool:
+        return bool(self._held(concept))
 
 
 @dataclass(frozen=True, slots=True)

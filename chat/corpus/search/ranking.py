@@ -5,25 +5,36 @@ no passage has them the vectors should.
 """
 
 import functools
+import itertools
 import re
 
 from chat.corpus.index import fields
 from chat.corpus.index.fields import Space
+from chat.corpus.queries import SearchRequest
 from chat.corpus.search.retrieval import BY_VECTOR, Candidate, Pool
 from chat.providers.embedding import DEFAULT_MODEL
+from chat.text.terms import subject, terms
 
-# The default model gives unrelated texts about this cosine. A whole keyword match is worth 0.22 more.
-UNRELATED_COSINE, COSINE_WEIGHT = 0.6, 4.5
+# The default model gives unrelated texts about this cosine. A whole keyword match is worth 0.2 more.
+UNRELATED_COSINE, COSINE_WEIGHT = 0.6, 5.0
 UNKNOWN_MODEL_WEIGHT = 0.25
 """What another model's nearest passage gains over its last: nothing is known of its scale."""
-TRANSLATED_WEIGHT = 0.6
+TRANSLATED_WEIGHT = 0.8
 """A dictionary's guesses match by chance more often than the visitor's own words do."""
-OTHER_LANGUAGE_PENALTY, HAS_TRANSLATION_PENALTY, RELEASE_NOTES_PENALTY = 0.025, 0.15, 0.2
-OPENING_BONUS = 0.06
+OTHER_LANGUAGE_PENALTY, HAS_TRANSLATION_PENALTY, RELEASE_NOTES_PENALTY = 0.025, 0.15, 0.5
+OPENING_BONUS = 0.08
 """A page's opening, or its summary, says what the rest takes for granted."""
+LINKS_PENALTY, STUB_PENALTY, DESCRIPTION_PENALTY = 1.0, 0.25, 0.12
+NEAR_PULL, CONTEXT_PULL = 0.5, 0.5
+"""At a lean of 1: for being on a page in context, and for having every word of the last question."""
+DEFINITION_BONUS, TITLED_BONUS = 0.5, 0.5
+"""For a sentence that defines the name asked for, and for a page or section that is named for it."""
+ORDER_BONUS = 0.15
+"""For having the question's words in its order, which is all that tells "JSON to CSV" from "CSV to JSON"."""
 TRANSLATION_MARGIN = 0.5
 """How much better a translation must match before it is kept beside the page in the visitor's language."""
 
+_STUB = re.compile(r"[^\n.。`|]{0,40}|[^\n]{0,80}[:：]")
 _ABOUT_RELEASES = re.compile(
     r"(?<![\d.])\d+\.\d+\.\d+|\b(?:releases?|released|changelog|what's new|(?:which|what|latest) version)\b"
     r"|(?:哪一?[個个]|什[麼么]|最新)版|更新(?:日誌|日志|了什)",
@@ -31,8 +42,10 @@ _ABOUT_RELEASES = re.compile(
 )
 
 
-def rank(pool: Pool, question: str, language: str) -> list[Candidate]:
-    wants_releases = _ABOUT_RELEASES.search(question)
+def rank(pool: Pool, request: SearchRequest) -> list[Candidate]:
+    language, wants_releases = request.language, _ABOUT_RELEASES.search(request.question)
+    asked, name = terms(request.question), set(terms(request.defines))
+    on_subject = max((c.context for c in pool.candidates if c.is_near), default=0)
     for candidate, meaning in zip(pool.candidates, _meanings(pool), strict=True):
         page, words = candidate.page, candidate.keyword
         distance = language_distance(page.language, language)
@@ -41,9 +54,44 @@ def rank(pool: Pool, question: str, language: str) -> list[Candidate]:
             words /= fields.RELEASE_NOTES_PRIOR if wants_releases else 1
             penalty += 0 if wants_releases else RELEASE_NOTES_PENALTY
         candidate.score = words * (TRANSLATED_WEIGHT if distance == 2 else 1) + meaning - penalty
-        candidate.score += OPENING_BONUS * (candidate.position == 0)
+        candidate.score += OPENING_BONUS * (candidate.position == 0) - _emptiness(candidate, asked)
+        candidate.score += _pull(candidate, request.lean, on_subject)
+        if name:
+            candidate.score += DEFINITION_BONUS * candidate.defines + TITLED_BONUS * _named_for(
+                candidate, name
+            )
     ranked = sorted(pool.candidates, key=lambda c: (-c.score, c.page.url, c.position))
-    return _without_translations(ranked, language)
+    for candidate in ranked[:3]:
+        candidate.score += ORDER_BONUS * _in_order(asked, candidate) * (candidate.keyword > 0.5)
+    return _without_translations(sorted(ranked, key=lambda c: -c.score), language)
+
+
+def _pull(candidate: Candidate, lean: float, on_subject: float) -> float:
+    """The whole of a page in context is on the subject, and not only the passage that was last quoted."""
+    context = max(candidate.context, 0.8 * on_subject * candidate.is_near)
+    return lean * max(lean, 1) * NEAR_PULL * candidate.is_near + min(lean, 1) * CONTEXT_PULL * context
+
+
+def _emptiness(candidate: Candidate, asked: list[str]) -> float:
+    """The penalty for a list of links, unless it was asked for, or for a line that leads nowhere."""
+    if candidate.lists_links:
+        return 0 if set(terms(candidate.headings[-1])) <= set(asked) else LINKS_PENALTY
+    if candidate.page.description and candidate.text.startswith(candidate.page.description):
+        return DESCRIPTION_PENALTY  # It says what the page will say, in all the right words.
+    return STUB_PENALTY * bool(_STUB.fullmatch(candidate.text))
+
+
+def _named_for(candidate: Candidate, name: set[str]) -> float:
+    """How much of its heading, or at the top of its title, the name is. A subtitle does not count."""
+    heading = candidate.headings[-1] if candidate.headings else candidate.page.title
+    words = set(terms(subject(re.split(r"[:：(（]| [-–—] ", heading)[0])))
+    return len(name) / len(words) if name <= words else 0
+
+
+def _in_order(asked: list[str], candidate: Candidate) -> float:
+    """The share of the question's pairs of neighbouring terms that its heading and opening have."""
+    held = set(itertools.pairwise(terms(" ".join((*candidate.headings[-1:], candidate.text[:200])))))
+    return len(held.intersection(itertools.pairwise(asked))) / max(len(asked) - 1, 1)
 
 
 @functools.lru_cache
@@ -76,6 +124,7 @@ def _without_translations(ranked: list[Candidate], language: str) -> list[Candid
     return [
         c
         for c in ranked
-        if c.page.language == (kept := closest[c.translation_key]).page.language
+        if c.is_near
+        or c.page.language == (kept := closest[c.translation_key]).page.language
         or c.score > kept.score + TRANSLATION_MARGIN
     ]

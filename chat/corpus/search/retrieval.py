@@ -3,11 +3,13 @@
 import asyncio
 import functools
 import itertools
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
+from chat.corpus.index import fields
 from chat.corpus.index.fields import Space
 from chat.corpus.models import PAGE_COLUMNS
 from chat.corpus.queries import Hit, PageRef, SearchRequest
@@ -17,11 +19,19 @@ from chat.corpus.search.keywords import Floats, Lookup, StoredSet, Terms
 from chat.providers import embedding
 from chat.providers.errors import ProviderError
 from chat.runtime import db
+from chat.text import definitions, english
 from chat.text.scripts import ENGLISH, detect
+from chat.text.terms import spelt_words
 
 BY_KEYWORD, BY_VECTOR = 16, 20
 EXPANSION_WEIGHT = 0.9
 """A model's rewording counts for a little less than the visitor's own words."""
+DECAY = 0.5
+"""What an earlier question counts for beside the one after it."""
+CONTEXT_SHARE = 0.25
+"""Of the question's vector, at a lean of 1."""
+MAX_NEAR = 80
+"""The passages of the pages in context that are considered however little they match."""
 
 
 @dataclass(slots=True)
@@ -38,10 +48,24 @@ class Candidate:
     """The page is not in the visitor's language, and another version of it is."""
     keyword: float = 0.0
     """About 1 where it has every word of the question."""
+    matched: float = 0.0
+    """Its BM25, which is the larger the more and the rarer those words are."""
+    context: float = 0.0
+    """`keyword` for the earlier questions."""
+    is_near: bool = False
+    defines: bool = False
     vector: float | None = None
     """The cosine, if the question and the passage both have a vector."""
     rerank: float | None = None
     score: float = 0.0
+
+    @property
+    def whole(self) -> str:
+        return fields.embedded_text(self.page.title, self.headings, self.text)
+
+    @property
+    def lists_links(self) -> bool:
+        return fields.lists_links(self.headings, self.text)
 
     def hit(self) -> Hit:
         scores = {"keyword": self.keyword, "vector": self.vector, "rerank": self.rerank}
@@ -56,50 +80,120 @@ class Pool:
     candidates: list[Candidate]
     model: str
     """Whose cosines they have."""
-    sizes: dict[Space, int]
-    absent: dict[Space, float]
-    """The share of the question's words that the pages of each language never use."""
+    size: int
+    """The site's, in passages."""
+    unknown: list[str]
+    """The question's words, as it spells them, that the site never uses."""
+    unknown_share: float
     failures: tuple[str, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class _Spelt:
+    """A request's concepts, as the pages of one language would spell them."""
+
+    asked: list[Concept]
+    expansions: list[list[Concept]]
+    earlier: list[list[Concept]]
+    definition: list[Concept]
+
+    @classmethod
+    async def of(cls, request: SearchRequest, space: Space) -> Self:
+        async def each(*texts: str) -> list[list[Concept]]:
+            return [await concepts(text, chinese=space is Space.CHINESE) for text in texts]
+
+        definition = [Concept(((definitions.key(request.defines),),))] if request.defines else []
+        (asked,) = await each(request.question)
+        return cls(asked, await each(*_expansions(request)), await each(*request.earlier), definition)
+
+    def __iter__(self) -> Iterator[Concept]:
+        return itertools.chain(self.asked, *self.expansions, *self.earlier, self.definition)
+
+
+class _Matches:
+    """What the keywords say of each passage of one language that has any of them."""
+
+    def __init__(self, terms: Terms, spelt: _Spelt) -> None:
+        self.passages = terms.passages
+        self.matched, whole = terms.match(spelt.asked)
+        self.keyword = self.matched / (whole or 1)
+        for expansion in spelt.expansions:
+            matched, whole = terms.match(expansion)
+            self.matched = np.maximum(self.matched, EXPANSION_WEIGHT * matched)
+            self.keyword = np.maximum(self.keyword, EXPANSION_WEIGHT * matched / (whole or 1))
+        self.context = np.zeros_like(self.keyword)
+        for age, earlier in enumerate(spelt.earlier):
+            self.context += DECAY**age * terms.coverage(earlier)
+        self.defines = terms.coverage(spelt.definition) > 0
+
+    def best(self, lean: float) -> list[int]:
+        orders = [self.keyword, self.keyword * self.defines, (self.keyword + self.context) * (lean > 0)]
+        return [
+            passage for scores in orders if scores.any() for passage in self.passages[_top(scores)].tolist()
+        ]
+
+    def note(self, found: dict[int, Candidate]) -> None:
+        for at in np.flatnonzero(np.isin(self.passages, np.fromiter(found, np.intp), kind="table")).tolist():
+            c = found[int(self.passages[at])]
+            c.keyword, c.matched = float(self.keyword[at]), float(self.matched[at])
+            c.context, c.defines = float(self.context[at]), bool(self.defines[at])
+
+
 async def retrieve(request: SearchRequest, languages: Collection[str] = ()) -> Pool:
-    texts = [request.question, *filter(None, (*request.rewordings, request.hypothetical))]
     lookup, spelt = await _look_up(
-        texts, set(map(Space.of, languages or (ENGLISH, detect(request.question))))
+        request, set(map(Space.of, languages or (ENGLISH, detect(request.question))))
     )
     stored, embedder = serving(lookup)
     vector, failures = None, []
     if not stored and (reason := embedding.mismatch(lookup.embedders)):
         failures.append(f"embedding: {reason}")
     try:
-        vector = await _blend(texts, embedder, stored)
+        vector = await _blend(request, embedder, stored)
     except ProviderError as error:
         failures.append(f"embedding: {error}")
-    covered = [
-        (lookup.terms[space].passages, _coverage(lookup.terms[space], spelt[space])) for space in spelt
-    ]
-    best = [passage for passages, scores in covered for passage in passages[_top(scores)].tolist()]
-    found = await _fetch(best, stored, vector, request.language)
-    for passages, scores in covered:
-        places = np.flatnonzero(np.isin(passages, np.fromiter(found, np.intp), kind="table"))
-        for passage, score in zip(passages[places].tolist(), scores[places].tolist(), strict=True):
-            found[passage].keyword = score
-    absent = {space: min(map(lookup.terms[space].absent, spelt[space])) for space in spelt}
-    return Pool(list(found.values()), embedder.name, lookup.sizes, absent, tuple(failures))
+    matches = [_Matches(lookup.terms[space], spelt[space]) for space in spelt]
+    found = await _fetch(
+        [at for match in matches for at in match.best(request.lean)], stored, vector, request
+    )
+    for match in matches:
+        match.note(found)
+    unknown, share = _unknown(
+        request.question, [(lookup.terms[space], spelt[space].asked) for space in spelt]
+    )
+    return Pool(
+        list(found.values()), embedder.name, sum(lookup.sizes.values()), unknown, share, tuple(failures)
+    )
 
 
-async def _look_up(texts: list[str], likely: set[Space]) -> tuple[Lookup, dict[Space, list[list[Concept]]]]:
-    """Each text's concepts in each of the site's languages, and their postings."""
-    spelt = {s: [await concepts(text, chinese=s is Space.CHINESE) for text in texts] for s in likely}
-    lookup = await keywords.look_up({space: itertools.chain(*lists) for space, lists in spelt.items()})
+def _expansions(request: SearchRequest) -> list[str]:
+    return list(filter(None, (*request.rewordings, request.hypothetical)))
+
+
+async def _look_up(request: SearchRequest, likely: set[Space]) -> tuple[Lookup, dict[Space, _Spelt]]:
+    """The request's concepts in each of the site's languages, and their postings."""
+    spelt = {space: await _Spelt.of(request, space) for space in likely}
+    lookup = await keywords.look_up({space: list(all_of) for space, all_of in spelt.items()})
     if lookup.sizes.keys() - likely:
-        return await _look_up(texts, set(lookup.sizes))
+        return await _look_up(request, set(lookup.sizes))
     return lookup, {space: spelt[space] for space in sorted(lookup.sizes)}
 
 
-def _coverage(terms: Terms, spelt: list[list[Concept]]) -> Floats:
-    asked, *expansions = map(terms.coverage, spelt)
-    return functools.reduce(np.maximum, (EXPANSION_WEIGHT * scores for scores in expansions), asked)
+def _unknown(question: str, spaces: list[tuple[Terms, list[Concept]]]) -> tuple[list[str], float]:
+    """An everyday word that the site lacks is likely a paraphrase, and a strange one the subject."""
+    words, shares = spelt_words(question), []
+    unknown = dict(words)
+    for terms, asked in spaces:
+        lacking = whole = 0.0
+        for concept in [concept for concept in asked if concept.is_word] or asked:
+            word = words.get(concept.spellings[0][0])
+            weight = 0.3 + (english.strangeness(word) if word else english.EVERYDAY)
+            whole += weight
+            if not terms.has(concept):
+                lacking += weight
+            elif terms.has(Concept(concept.spellings[:1])):
+                unknown.pop(concept.spellings[0][0], None)
+        shares.append(lacking / (whole or 1))
+    return list(unknown.values()), min(shares, default=1)
 
 
 def _top(scores: Floats) -> np.ndarray:
@@ -118,39 +212,53 @@ def serving(lookup: Lookup) -> tuple[StoredSet | None, embedding.Embedder]:
     return next((stored for stored in usable if stored.model == configured.name), None), configured
 
 
-async def _blend(texts: list[str], embedder: embedding.Embedder, stored: StoredSet | None) -> Floats | None:
-    """The question's vector, drawn halfway towards its expansions'."""
+async def _blend(
+    request: SearchRequest, embedder: embedding.Embedder, stored: StoredSet | None
+) -> Floats | None:
+    """The question's vector, drawn halfway to its expansions' and some way to the last question's."""
     if stored is None:
         return None
-    if len(texts) == 1:
-        vector = await embedding.embed_question(texts[0], embedder)
+    expansions, earlier = _expansions(request), request.earlier[:1]
+    if not (expansions or earlier):
+        vector = await embedding.embed_question(request.question, embedder)
     else:
-        asked, *others = await asyncio.gather(*(embedding.embed_question(text, embedder) for text in texts))
-        vector = embedding.unit(asked + np.mean(others, axis=0))
+        texts = [request.question, *expansions, *earlier]
+        shares = [
+            1,
+            *(1 / len(expansions) for _ in expansions),
+            *(CONTEXT_SHARE * min(request.lean, 1) for _ in earlier),
+        ]
+        vectors = await asyncio.gather(*(embedding.embed_question(text, embedder) for text in texts))
+        vector = embedding.unit(np.average(vectors, axis=0, weights=shares))
     embedder.check_dimensions(len(vector), stored.dimensions)
     return vector
 
 
 async def _fetch(
-    ids: list[int], stored: StoredSet | None, vector: Floats | None, language: str
+    ids: list[int], stored: StoredSet | None, vector: Floats | None, request: SearchRequest
 ) -> dict[int, Candidate]:
-    """These passages, and the vector's nearest."""
+    """These passages, the vector's nearest, and those of the pages that the question leans on."""
     sent = None if vector is None else db.to_json(vector.tolist())
+    near = list(request.near) if request.lean >= 1 else []
     rows = await db.fetch(
-        _statement(stored if sent else None),
-        {"ids": str(set(ids) or "{}"), "vector": sent, "language": language},
+        _statement(stored if sent else None, bool(near)),
+        {"ids": str(set(ids) or "{}"), "vector": sent, "language": request.language, "near": near},
     )
-    return {
-        pk: Candidate(
-            page_id, position, key, headings, anchor, text, digest, PageRef(*page), twin, vector=cosine
+    found = {}
+    for pk, cosine, twin, page_id, position, key, headings, anchor, text, digest, *page in rows:
+        found[pk] = c = Candidate(
+            page_id, position, key, headings, anchor, text, digest, PageRef(*page), twin
         )
-        for pk, cosine, twin, page_id, position, key, headings, anchor, text, digest, *page in rows
-    }
+        c.vector, c.is_near = cosine, c.page.url in request.near
+    return found
 
 
 @functools.lru_cache(maxsize=8)
-def _statement(stored: StoredSet | None) -> str:
+def _statement(stored: StoredSet | None, with_near: bool) -> str:
     wanted, cosine = "%(ids)s::bigint[]", "NULL::float"
+    if with_near:
+        of_pages = "passages n JOIN pages ON pages.id = n.page_id WHERE url = ANY(%(near)s)"
+        wanted += f" || ARRAY(SELECT n.id FROM {of_pages} ORDER BY position LIMIT {MAX_NEAR})"
     if stored:
         # The set and the cast are spelt out, as Postgres would otherwise not use the set's partial index.
         distance = f"embedding::halfvec({stored.dimensions}) <#> (SELECT %(vector)s::text::halfvec)"

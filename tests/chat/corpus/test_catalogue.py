@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from chat.corpus.index import store
+from chat.corpus.queries import Series
 
 
 def day(number):
@@ -36,7 +37,8 @@ def slugs(listing):
 def test_a_tag_is_found_from_either_language_with_translations_and_series_collapsed(posts):
     assert slugs(posts.catalogue("course", "en")) == ["rag", "prompts", "ml-1"]
     listing = posts.catalogue("課程", "zh-Hant")
-    assert (slugs(listing), listing.total) == (["rag-zh", "ml-1-zh", "prompts"], 3)
+    assert (slugs(listing), listing.total) == (["rag-zh", "ml-1-zh", "prompts"], 4)
+    assert list(listing.series.values()) == [Series("機器入門", 2)]
 
 
 def test_a_page_must_match_every_word_of_the_topic(posts):

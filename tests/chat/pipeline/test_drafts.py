@@ -136,7 +136,7 @@ def test_a_catalogue_with_a_model_is_an_introduction_and_the_whole_list(visitor,
 
     assert (reply.outcome, len(reply.slugs)) == ("answered", 10)
     assert "I found 12 pages" in reply.text
-    assert reply.text.count("\n- [Rye loaf") == 10
+    assert reply.text.count(". [Rye loaf") == 10
 
 
 def test_hyde_and_multi_query_shape_the_search_and_may_fail(visitor, with_model, configure):

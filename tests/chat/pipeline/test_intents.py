@@ -1,7 +1,12 @@
+from datetime import date
+
 import pytest
 
-from chat.pipeline import followups, languages, listings
-from chat.pipeline.followups import Kind
+from chat.pipeline import languages
+from chat.pipeline.signals import followups, listings
+from chat.pipeline.signals.followups import Kind
+
+TODAY = date(2027, 1, 4)
 
 
 @pytest.mark.parametrize(
@@ -32,7 +37,6 @@ from chat.pipeline.followups import Kind
         ("Where can I find articles about ETFs?", "ETFs"),
         ("Could you show me what articles you have on ETFs?", "ETFs"),
         ("What are your most recent posts?", ""),
-        ("What topics do you cover?", ""),
         ("推薦幾篇ETF的文章給我", "ETF"),
         ("我想看ETF的文章", "ETF"),
         ("ETF相關文章", "ETF"),
@@ -58,7 +62,9 @@ from chat.pipeline.followups import Kind
     ],
 )
 def test_catalogue_questions_are_told_from_others(question, topic):
-    assert listings.catalogue_topic(question) == topic
+    wanted = listings.recognise(question, "en", TODAY)
+
+    assert (wanted and wanted.topic) == topic
 
 
 @pytest.mark.parametrize(
@@ -107,7 +113,7 @@ def test_the_answer_is_in_the_language_asked_for_or_written_in(question, languag
         ("What is CORS and why do I need it?", None),
         ("Tell me about Docker", None),
         ("如何安裝 Docker 呢？", None),
-        ("還有其他資料庫可以選嗎", None),
+        ("還有其他資料庫可以選嗎", Kind.BARE),
     ],
 )
 def test_follow_ups_are_told_from_new_subjects(question, kind):

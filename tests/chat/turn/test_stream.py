@@ -74,10 +74,12 @@ def test_with_no_model_the_answer_quotes_the_site(visitor):
     assert 'title="Baking sourdough">[1]</a>' in reply.all("token")[0]["html"]
 
 
-def test_a_question_that_the_site_cannot_answer_is_declined_with_no_model_call(visitor, with_model):
+def test_a_question_that_the_site_cannot_answer_is_declined_after_one_look_by_the_planner(
+    visitor, with_model
+):
     reply = visitor.ask("Who painted the Sistine Chapel ceiling?")
 
-    assert (reply.outcome, reply.slugs, with_model.calls) == ("declined", [], [])
+    assert (reply.outcome, reply.slugs, with_model.stages()) == ("declined", [], ["planner"])
     assert "couldn't find" in reply.text
 
 

@@ -21,6 +21,7 @@ from chat.text import dictionary, recipes
 # When one of these changes, raise its version in chat/text/recipes.py and add a line. Never edit a line.
 TOKENISED = {
     1: "20be1dc915938ee8",
+    2: "a57b9c31eb26195e",
 }
 READ = {
     1: "97bf210e71cbfae9",
@@ -96,6 +97,8 @@ def test_tokenising_does_not_change_without_its_version():
     ]
     words = [dictionary.translations(word) for word in ("软件", "杠杆", "instal", "machin learn")]
     output = [packed, postings.BUCKETS, postings.SHARD_SIZE, words, list(dictionary.words("机器学习的课程"))]
+    passages[0].text = "Ma\xadté (cimarrón) is a drink that didnt travel. 抹茶是一種粉末。"
+    output += [[found.tobytes() for found in fields.postings_of(*passages)], fields.words_of(*passages)]
     assert digest(output) == TOKENISED.get(recipes.TOKENISING), "Raise recipes.TOKENISING"
 
 
