@@ -30,6 +30,8 @@ DECAY = 0.5
 """What an earlier question counts for beside the one after it."""
 CONTEXT_SHARE = 0.25
 """Of the question's vector, at a lean of 1."""
+DICTIONARY_DOUBT = 0.6
+"""That a site lacks every translation of a word may be the dictionary's fault."""
 MAX_NEAR = 80
 """The passages of the pages in context that are considered however little they match."""
 
@@ -157,9 +159,8 @@ async def retrieve(request: SearchRequest, languages: Collection[str] = ()) -> P
     )
     for match in matches:
         match.note(found)
-    unknown, share = _unknown(
-        request.question, [(lookup.terms[space], spelt[space].asked) for space in spelt]
-    )
+    wordings = [(lookup.terms[s], each) for s in spelt for each in (spelt[s].asked, *spelt[s].expansions)]
+    unknown, share = _unknown(request.question, wordings)
     return Pool(
         list(found.values()), embedder.name, sum(lookup.sizes.values()), unknown, share, tuple(failures)
     )
@@ -178,18 +179,18 @@ async def _look_up(request: SearchRequest, likely: set[Space]) -> tuple[Lookup, 
     return lookup, {space: spelt[space] for space in sorted(lookup.sizes)}
 
 
-def _unknown(question: str, spaces: list[tuple[Terms, list[Concept]]]) -> tuple[list[str], float]:
+def _unknown(question: str, wordings: list[tuple[Terms, list[Concept]]]) -> tuple[list[str], float]:
     """An everyday word that the site lacks is likely a paraphrase, and a strange one the subject."""
     words, shares = spelt_words(question), []
     unknown = dict(words)
-    for terms, asked in spaces:
+    for terms, asked in wordings:
         lacking = whole = 0.0
         for concept in [concept for concept in asked if concept.is_word] or asked:
             word = words.get(concept.spellings[0][0])
             weight = 0.3 + (english.strangeness(word) if word else english.EVERYDAY)
             whole += weight
             if not terms.has(concept):
-                lacking += weight
+                lacking += weight * (DICTIONARY_DOUBT if len(concept.spellings) > 1 else 1)
             elif terms.has(Concept(concept.spellings[:1])):
                 unknown.pop(concept.spellings[0][0], None)
         shares.append(lacking / (whole or 1))

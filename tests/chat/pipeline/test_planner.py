@@ -46,7 +46,7 @@ def test_a_turns_calls_are_bounded(visitor, with_model):
 def test_doubtful_evidence_is_shown_to_a_model_but_never_quoted(visitor, with_model):
     with_model.script(writer=[401])
 
-    reply = visitor.ask("Does Docker run on a mainframe?")
+    reply = visitor.ask("Does Docker run on a mainframe in Antarctica?")
 
     assert (with_model.stages(), reply.outcome) == (["planner", "writer"], "declined")
 
