@@ -20,6 +20,8 @@ USUAL_COSINE = 0.75
 TINY_SITE, USUAL_SITE = 300, 2000
 """In passages."""
 LACKS_IDENTIFIER = -9.0
+IN_THE_THREAD = 0.6
+"""Added for a passage that also has the words of the earlier questions."""
 ON_THE_PAGE, NAMED = 1.5, 1.5
 """A question of a word or two gets low signals even from its answer. These are added if the passage has those
 words, and is on the page that the question leans on or is named for the term that it asks about."""
@@ -72,6 +74,7 @@ def odds(ranked: Sequence[Candidate], request: SearchRequest, pool: Pool) -> flo
     familiar, words = 1 - max(map(english.strangeness, pool.unknown), default=0), min(best.keyword, 1)
     leans = best.is_near and request.lean >= 1
     short = ON_THE_PAGE * (0.5 + words) * leans + NAMED * words * bool(request.defines)
+    short += IN_THE_THREAD * min(best.context, 1)
     found = sum(map(operator.mul, _WEIGHTS[judges], signals(best, pool)), short * familiar)
     # Keywords alone cannot tell that "230 degrees" answers "How hot should it be?", so the thread decides.
     return (
