@@ -70,7 +70,7 @@ def test_the_planner_can_ask_for_a_list_and_the_writer_gets_its_dates_and_count(
     site.write("rye", "Rye", "Rye is dense.", published_at=datetime(2026, 5, 2, tzinfo=UTC))
     with_model.script(planner=[{"intent": "list", "order": "newest", "since": "2026-03-21", "until": "soon"}])
 
-    assert visitor.ask("been busy since the spring?").slugs == ["rye"]
+    assert visitor.ask("been prolific since the equinox?").slugs == ["rye"]
     assert "[1] Rye (2026-05-02)" in with_model.prompts("writer")[0]
     assert "<pages_that_match>\n1\n" in with_model.prompts("writer")[0]
 
