@@ -11,6 +11,7 @@ import statistics
 import time
 import timeit
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 import psutil
@@ -87,7 +88,7 @@ def fill(askai, logs: int, days: int) -> None:
 def pages() -> Iterator[str]:
     """Each registered model's list, page and delete page, and then the heavy uses of the console's own."""
     from django.contrib import admin
-    from django.urls import reverse
+    from django.urls import NoReverseMatch, reverse
 
     from chat.models import ChatLog, Recording, Thread
 
@@ -96,7 +97,8 @@ def pages() -> Iterator[str]:
         name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
         yield reverse(f"{name}_changelist")
         for view in ("change", "delete") if not model._meta.proxy and model.objects.exists() else ():
-            yield reverse(f"{name}_{view}", args=[model.objects.first().pk])
+            with suppress(NoReverseMatch):  # Review has pages of its own.
+                yield reverse(f"{name}_{view}", args=[model.objects.first().pk])
     hit = ChatLog.objects.filter(cache_entry__isnull=False).first()
     recorded = Recording.objects.filter(turn__shadow_run__isnull=False).first().turn
     searches = ("fee", "what+is+the+fee", "基金", "nowhere", "無此", "ai", recorded.trace_id, "thread-0")

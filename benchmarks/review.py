@@ -41,7 +41,7 @@ def grouped(meanings: dict, seed: int) -> dict[str, int]:
 def score_grouping(reader, topics: list[dict]) -> str:
     """Of pairs of questions, averaged over the orders in which they might arrive."""
     truth = {question: number for number, topic in enumerate(topics) for question in topic["questions"]}
-    meanings, belong = {question: reader.read(question) for question in truth}, pairs(truth)
+    meanings, belong = {question: reader.subject(question) for question in truth}, pairs(truth)
     one_language = {(a, b) for a, b in belong if a.isascii() == b.isascii()}
     scores = []
     for seed in range(ORDERS):
@@ -59,7 +59,9 @@ def score_grouping(reader, topics: list[dict]) -> str:
 
 
 def score_repeats(reader, rows: list[dict]) -> str:
-    said = [(row["again"], reader.read(row["second"]).repeats(reader.read(row["first"]))) for row in rows]
+    said = [
+        (row["again"], reader.question(row["second"]).repeats(reader.question(row["first"]))) for row in rows
+    ]
     repeats = sum(again for again, _ in said)
     return (
         f"{said.count((True, True))} of {repeats} repeats found,"

@@ -10,7 +10,7 @@ from chat.text.terms import CJK, fold
 
 _LETTER = rf"[^\W\d_{CJK}]"
 _PIECE = re.compile(rf"(?P<word>{_LETTER}+)|(?P<number>\d+(?:\.\d+)*)|\S")
-_MARKUP = re.compile(r"^(?:> ?)+|[*`\\]", re.MULTILINE)
+_MARKUP = re.compile(r"^(?:> ?)+|[*`\\\u00ad\u200b\u2060\ufeff]", re.MULTILINE)
 _THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?:,\d{3})+(?!\d)")
 
 

@@ -73,7 +73,7 @@ class Doubt(models.Model):
 
 
 class RepeatSearch(models.Model):
-    """The one row that says how far threads have been searched for questions that were asked again."""
+    """The one row that says how far turns have been searched for repeats, and for narrow quotes."""
 
     through = models.DateTimeField()
 

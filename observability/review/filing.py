@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 from django.db import transaction
@@ -13,7 +13,6 @@ from observability.models import Doubt, Feedback, Review
 from observability.review import repeats, signs
 from observability.review.grouping import Groups
 from observability.review.meaning import Meaning, Reader
-from observability.review.subjects import is_courtesy
 
 LOCK = "review"
 BATCH_SIZE = 200
@@ -36,7 +35,7 @@ def catch_up(*, wait: bool = False) -> None:
 def file_now(turn: ChatLog) -> None:
     """For a turn that cannot wait for the sweep."""
     with locks.exclusive(LOCK, wait=True):
-        _file({turn.pk}, (), Reader.for_site())
+        _file({turn.pk}, {}, Reader.for_site())
 
 
 def _file_a_batch() -> bool:
@@ -46,15 +45,20 @@ def _file_a_batch() -> bool:
         for turns in (signs.newly_rated_down(), signs.no_longer_rated_down(), signs.unfiled())
     ]
     pairs = repeats.unsearched(BATCH_SIZE)
-    if any(waiting) or pairs.questions:
+    narrow = set(signs.narrowly_quoted(pairs.since).values_list("pk", flat=True))
+    if any(waiting) or pairs.questions or narrow:
         reader = Reader.for_site()
         repeated = pairs.repeated(reader)
-        _file(repeated.union(*waiting), repeated, reader)
+        noticed = {Doubt.Reason.ASKED_AGAIN: repeated, Doubt.Reason.BARELY_PASSED: narrow}
+        _file(repeated.union(narrow, *waiting), noticed, reader)
     pairs.mark_searched()
     return pairs.more or any(len(keys) == BATCH_SIZE for keys in waiting)
 
 
-def _file(keys: Collection[uuid.UUID], repeated: Collection[uuid.UUID], reader: Reader) -> None:
+def _file(
+    keys: Collection[uuid.UUID], noticed: Mapping[Doubt.Reason, set[uuid.UUID]], reader: Reader
+) -> None:
+    """`noticed` has the reasons that no log shows."""
     if not keys:
         return
     groups = _grouped(reader.model, room=len(keys))
@@ -64,12 +68,12 @@ def _file(keys: Collection[uuid.UUID], repeated: Collection[uuid.UUID], reader: 
         rating = getattr(turn, "feedback", None)
         complaint = rating if rating and rating.rating == Feedback.Rating.DOWN else None
         reasons = signs.logged_reasons(turn)
-        if turn.pk in repeated or Doubt.Reason.ASKED_AGAIN in doubt.reasons:
-            reasons.add(Doubt.Reason.ASKED_AGAIN)
+        reasons |= {reason for reason, among in noticed.items() if turn.pk in among}
+        reasons |= set(doubt.reasons) - {Doubt.Reason.RATED_DOWN}
         if complaint:
             reasons.add(Doubt.Reason.RATED_DOWN)
         doubt.reasons = [reason for reason in Doubt.Reason if reason in reasons]
-        joins = bool(reasons) and not is_courtesy(turn.question)
+        joins = bool(reasons) and not signs.is_small_talk(turn)
         meaning = _read(doubt, turn, reader) if joins and not doubt.review_id else None
         with transaction.atomic():
             # Erasure and retention lock the turn too, so it is either gone or stays until this is stored.
@@ -93,7 +97,7 @@ def _read(doubt: Doubt, turn: ChatLog, reader: Reader) -> Meaning:
     only_in_part = doubt.reasons == [Doubt.Reason.INCOMPLETE]
     subject = "; ".join(turn.gaps) if only_in_part else turn.standalone_question or turn.question
     doubt.subject = " ".join(subject.split())[:SUBJECT_LENGTH]
-    meaning = reader.read(doubt.subject)
+    meaning = reader.subject(doubt.subject)
     doubt.words = sorted(meaning.words)
     if meaning.vector is not None:
         doubt.vector, doubt.vector_model = meaning.vector.astype("<f2").tobytes(), reader.model

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import Aggregate, Case, Count, F, Max, Q, QuerySet, When, Window
-from django.db.models.functions import Greatest, RowNumber
+from django.db.models.functions import Collate, Greatest, RowNumber
 
 from observability.models import Doubt
 from observability.review.clearing import group_id
@@ -60,6 +60,11 @@ class _Commonest(Aggregate):
     template = "mode() WITHIN GROUP (ORDER BY %(expressions)s)"
 
 
+def _bytes(column: str) -> Collate:
+    """These are sorted only to bring equals together, which needs no language's rules."""
+    return Collate(column, "C")
+
+
 class Listing:
     """Open or cleared doubts. Ratings and notes have a permission of their own, so they can be left out."""
 
@@ -91,7 +96,7 @@ class Listing:
             ranked(doubts).annotate(
                 turn_count=Count("pk"),
                 through=Max("position"),
-                wording=_Commonest("subject"),
+                wording=_Commonest(_bytes("subject")),
                 latest=Max(Greatest("asked_at", "rated_at")),
                 **{str(r): Count("pk", filter=Q(reasons__contains=[r])) for r in self.reasons},
             )
@@ -162,6 +167,8 @@ class Listing:
 def ranked(doubts: QuerySet[Doubt]) -> QuerySet[Doubt, Any]:
     """A row for each group: those that touch the most visitors first, and then those with most complaints."""
     groups = doubts.values("review").annotate(
-        visitors=Count("visitor", distinct=True), complaints=Count("rated_at"), last_asked=Max("asked_at")
+        visitors=Count(_bytes("visitor"), distinct=True),
+        complaints=Count("rated_at"),
+        last_asked=Max("asked_at"),
     )
     return groups.order_by("-visitors", "-complaints", "-last_asked", "review")

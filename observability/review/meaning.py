@@ -14,7 +14,7 @@ from chat.providers.errors import ProviderError
 from chat.runtime import loop
 from chat.text.terms import fold
 from chat.turn import saved_settings
-from observability.review.subjects import own_words, subject_words
+from observability.review.subjects import own_words, subject_words, without_action
 
 logger = logging.getLogger(__name__)
 
@@ -38,8 +38,8 @@ class Threshold:
     """The share of words in common, which decides where a vector is missing."""
 
 
-# Above a half, so that two questions with only a verb in common stay apart.
-SAME_SUBJECT = Threshold(cosine=0.53, words=0.55)
+# Set high: a topic split in two costs the owner a click, but two that are joined get dismissed together.
+SAME_SUBJECT = Threshold(cosine=0.58, words=0.45)
 SAME_QUESTION = Threshold(cosine=0.68, words=0.65)
 
 
@@ -72,10 +72,19 @@ class Reader:
         in_use = VectorSet.objects.filter(model=embedder.name).exists()
         return cls(own_words(loop.wait(saved_settings.current())), embedder if in_use else None)
 
-    def read(self, text: str) -> Meaning:
-        words = subject_words(text)
-        words = {key: word for key, word in words.items() if key not in self._ignored} or words
-        words = words or {fold(text).casefold(): text}
+    def subject(self, text: str) -> Meaning:
+        """What it is about, which decides its group."""
+        return self._read(text, self._telling(without_action(text)) or self._telling(text))
+
+    def question(self, text: str) -> Meaning:
+        """What it asks. Planting garlic and harvesting it are one subject, and two questions."""
+        return self._read(text, self._telling(text))
+
+    def _telling(self, text: str) -> dict[str, str]:
+        return {key: word for key, word in subject_words(text).items() if key not in self._ignored}
+
+    def _read(self, text: str, words: dict[str, str]) -> Meaning:
+        words = words or subject_words(text) or {fold(text).casefold(): text}
         if self._embedder:
             try:
                 vector = loop.wait(self._vector(self._embedder, text, " ".join(words.values()).lower()))

@@ -24,6 +24,7 @@ ADMITTING = timedelta(seconds=20)
 class Pairs:
     questions: list[tuple[uuid.UUID, str, str]]
     """A turn, its question, and the next one in its thread."""
+    since: datetime
     through: datetime
     """No pair that began before this is still to come."""
     more: bool
@@ -31,7 +32,9 @@ class Pairs:
     def repeated(self, reader: Reader) -> set[uuid.UUID]:
         # "Tell me more", said twice, is no complaint.
         named = (pair for pair in self.questions if subject_words(pair[1]) and subject_words(pair[2]))
-        return {turn for turn, first, second in named if reader.read(second).repeats(reader.read(first))}
+        return {
+            turn for turn, first, second in named if reader.question(second).repeats(reader.question(first))
+        }
 
     def mark_searched(self) -> None:
         RepeatSearch.objects.update_or_create(pk=1, defaults={"through": self.through})
@@ -55,4 +58,4 @@ def unsearched(limit: int) -> Pairs:
     )
     more = len(rows) == limit and rows[-1][0] < settled
     questions = [(earlier, first, second) for _, earlier, first, second in rows if earlier]
-    return Pairs(questions, rows[-1][0] if more else settled, more)
+    return Pairs(questions, searched, rows[-1][0] if more else settled, more)

@@ -2,6 +2,7 @@
 
 import functools
 import operator
+from datetime import datetime
 
 from django.db.models import ExpressionWrapper, F, Q, QuerySet
 from django.db.models.fields import BooleanField
@@ -9,10 +10,14 @@ from django.db.models.fields import BooleanField
 from chat.models import ChatLog
 from chat.pipeline.critic import THRESHOLDS
 from chat.pipeline.run import Outcome
+from chat.pipeline.signals import remarks
 from observability.models import Doubt, Feedback
 
 BARELY = 0.2
 """The part of the way from one of the Critic's thresholds to a full score."""
+NARROW_ODDS = 0.5
+"""With no Critic, the log odds by which search cleared the bar for quoting."""
+COUNTED = 2000
 
 _LOGGED = {
     Doubt.Reason.DECLINED: Q(outcome=Outcome.DECLINED),
@@ -44,6 +49,25 @@ def no_longer_rated_down() -> QuerySet[ChatLog]:
     return reviewable().filter(doubt__rated_at__isnull=False).exclude(_RATED_DOWN)
 
 
+def narrowly_quoted(since: datetime) -> QuerySet[ChatLog]:
+    """Recordings are too large to read at every sweep, so this looks only at new turns."""
+    odds = "recording__data__searches__-1__reply__odds"
+    narrow = (Q(**{f"{of}{odds}__gte": 0, f"{of}{odds}__lt": NARROW_ODDS}) for of in ("", "cached_from__"))
+    quoted = reviewable().filter(
+        functools.reduce(operator.or_, narrow), outcome=Outcome.QUOTED, created_at__gt=since
+    )
+    return quoted.exclude(doubt__reasons__contains=[Doubt.Reason.BARELY_PASSED])
+
+
+def is_small_talk(turn: ChatLog) -> bool:
+    """Release 0.1.0 had no such outcome, and logged a greeting as a declined question."""
+    return remarks.recognise(turn.question) in {
+        *remarks.SMALL_TALK,
+        remarks.Remark.NOTED,
+        remarks.Remark.ASSISTANT,
+    }
+
+
 def with_signs(turns: QuerySet[ChatLog]) -> QuerySet[ChatLog]:
     """The turns, ready for `logged_reasons`."""
     return turns.annotate(
@@ -56,4 +80,6 @@ def logged_reasons(turn: ChatLog) -> set[str]:
 
 
 def count_waiting() -> int:
-    return unfiled().values("pk").union(newly_rated_down().values("pk")).count()
+    """Among the latest turns, and all ratings. Looking at every log would slow the pages that show it."""
+    latest = ChatLog.objects.order_by("-created_at")[:COUNTED]
+    return unfiled().filter(pk__in=latest).values("pk").union(newly_rated_down().values("pk")).count()

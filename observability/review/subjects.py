@@ -27,8 +27,10 @@ _GENERAL_WORDS = """
     怎么样 人 事
 """
 _GENERAL = {terms(word)[0] if word.isascii() else word for word in _GENERAL_WORDS.split()}
-_COURTESY = re.compile(
-    r"(?i)(?:\W|\b(?:hello|hey|hi|there|thanks?|you|ok|okay|bye)\b|[你您]好|嗨|哈[啰喽]|[谢感多]谢你?|好的|再见)*+"
+# The verb of "How do I …", with what completes one such as "get rid of" or "take care of".
+_ACTION = re.compile(
+    r"(?i)\b(?:(?:do|can|should|could) (?:i|we|you)|(?:how|way|when|where) to) \w+(?: \w+ of\b)?"
+    r"|^get rid of\b"
 )
 # Jieba's tags for nouns, verbs, idioms, abbreviations and words that it does not know.
 _CONTENT_TAGS = ("n", "v", "i", "j", "l", "x")
@@ -54,6 +56,11 @@ def subject_words(text: str) -> dict[str, str]:
     return {key: written for words in found for key, written in words if key not in _GENERAL}
 
 
+def without_action(text: str) -> str:
+    """What the visitor wants to do is no subject: "build a shed" is not about "build a pond"."""
+    return _ACTION.sub("", text)
+
+
 def own_words(config: RagConfig) -> frozenset[str]:
     """The site's name, and the words that it uses everywhere. They turn up in questions on every topic."""
     sample = Passage.objects.order_by("hash").values_list("text", flat=True)[:SAMPLED_PASSAGES]
@@ -61,8 +68,3 @@ def own_words(config: RagConfig) -> frozenset[str]:
     often = max(FAMILIAR_PASSAGES, FAMILIAR_SHARE * len(sample))
     name = config.profile_over(profile.stored()).name
     return frozenset({word for word, count in holding.items() if count >= often} | {*subject_words(name)})
-
-
-def is_courtesy(text: str) -> bool:
-    """Release 0.1.0 logged greetings and thanks as declined questions."""
-    return _COURTESY.fullmatch(fold(text)) is not None

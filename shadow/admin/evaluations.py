@@ -22,13 +22,16 @@ def backlog() -> extensions.Backlog:
 
 
 class StartForm(forms.ModelForm[SavedEvaluation]):
+    dataset = forms.ModelChoiceField(
+        SavedDataset.objects.all(),
+        help_text="A worker asks every case. With a model, that spends tokens from the day's budget.",
+    )
     changes = Lines("Settings to try", "Such as hyde_enabled=true. They are not saved.", lists=False)
 
     class Meta:
         model = SavedEvaluation
         fields = ("dataset", "against", "changes")
         help_texts = {
-            "dataset": "A worker asks every case. With a model, that spends tokens from the day's budget.",
             "against": "The saved settings and the baseline each ask every case a second time.",
         }
 

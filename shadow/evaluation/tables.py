@@ -1,12 +1,17 @@
 """An evaluation in words and rows, for the terminal and the report alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import TypeVar
+
+from django.template.defaultfilters import pluralize
 
 from shadow.evaluation.comparison import Comparison, Difference, Verdict, beyond_chance
 from shadow.evaluation.evaluation import Evaluation, some
 from shadow.evaluation.results import COSTS, Trial
 from shadow.evaluation.scoring import MEASURES
+
+Figure = TypeVar("Figure")
 
 _LABELS = {measure.name: measure.label for measure in MEASURES}
 
@@ -55,6 +60,11 @@ def _reason(verdict: Verdict | None, compared: Comparison) -> str:
     return "No case's scores changed."
 
 
+def _in_order(figures: Mapping[str, Figure]) -> list[tuple[str, Figure]]:
+    """Postgres does not keep the order of a stored evaluation's keys."""
+    return [(name, figures[name]) for name in (*_LABELS, *COSTS) if name in figures]
+
+
 def _metrics(trial: Trial) -> Table:
     rows: list[tuple[str, ...]] = [
         (
@@ -63,7 +73,7 @@ def _metrics(trial: Trial) -> Table:
             "{:.1%} to {:.1%}".format(*s.interval),
             f"{s.hits:,} of {s.cases:,}",
         )
-        for name, s in trial.metrics.items()
+        for name, s in _in_order(trial.metrics)
     ]
     return Table(("Measure", "Share", "95% interval", "Cases"), rows)
 
@@ -71,17 +81,25 @@ def _metrics(trial: Trial) -> Table:
 def _costs(trial: Trial) -> Table:
     rows = [
         (COSTS[name], *(f"{value:,.1f}" for value in (spread.mean, spread.median, spread.p95)))
-        for name, spread in trial.costs.items()
+        for name, spread in _in_order(trial.costs)
     ]
     return Table(("Cost of a turn", "Mean", "Median", "95th percentile"), rows)
 
 
 def _differences(compared: Comparison) -> Table:
     rows: list[tuple[str, ...]] = []
-    for name, change in compared.differences.items():
+    for name, change in _in_order(compared.differences):
         rows += _cost_rows(name, change) if name in COSTS else [_share_row(name, change)]
     return Table(
-        (f"{compared.pairs:,} pairs", "Before", "After", "Change", "95% interval", "Gained/lost"), rows
+        (
+            f"{compared.pairs:,} pair{pluralize(compared.pairs)}",
+            "Before",
+            "After",
+            "Change",
+            "95% interval",
+            "Gained/lost",
+        ),
+        rows,
     )
 
 

@@ -90,3 +90,7 @@ def test_a_costs_change_is_its_after_less_its_before():
 
     medians, by_case = tables._cost_rows("latency_ms", change)
     assert (medians[1:4], by_case[1:4]) == (("157.5", "119.5", "-38.0"), ("", "", "+21.5"))
+
+
+def test_an_invisible_character_does_not_hide_forbidden_text(evaluate):
+    assert "0 of 1 cases passed" in evaluate([BREAD | {"forbidden_text": "230\u200b degrees"}]).output

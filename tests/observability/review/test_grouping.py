@@ -44,6 +44,18 @@ def test_what_makes_a_turn_doubtful(listed, fields, reasons):
     assert [reason for group in listed() for reason in group.reasons] == reasons
 
 
+@pytest.mark.parametrize(("odds", "reasons"), [(0.2, {"barely_passed": 2}), (2.5, None), (None, None)])
+def test_with_no_model_a_quote_that_search_was_unsure_of_barely_passed(visitor, listed, odds, reasons):
+    recording = visitor.ask("How do I install Docker?").log.recording
+    assert visitor.ask("How do I install Docker?").cached
+    search = recording.data["searches"][-1]["reply"]
+    assert search["odds"] > 0
+    search["odds"] = odds
+    recording.save()
+
+    assert [group.reasons for group in listed()] == ([reasons] if reasons else [])
+
+
 def test_small_talk_staff_and_evaluations_are_never_listed(listed):
     decline("Hello!", "謝謝")
     for scope in ("admin", "eval"):
@@ -74,8 +86,10 @@ def test_a_shared_subject_joins_questions_and_a_shared_verb_does_not(listed, mod
     moss = {"How do I get rid of moss?", "moss", "Why do I have moss?"}
     mortgages = {"房貸利率怎麼算？", "请问房贷利率"}
     decline(*sorted(moss), *sorted(mortgages), "How do I get rid of slugs?")
+    decline("How do I build a shed?", "How do I build a pond?")
 
-    assert questions(listed()) == [moss, mortgages, {"How do I get rid of slugs?"}]
+    assert questions(listed())[:2] == [moss, mortgages]
+    assert [group.visitors for group in listed()] == [3, 2, 1, 1, 1]
 
 
 def test_questions_grouped_without_vectors_are_joined_by_later_ones(sizes, models):
