@@ -93,11 +93,6 @@ class ChatLog(models.Model):
         db_table = "chat_logs"
         indexes = [
             models.Index(fields=["deadline"], condition=models.Q(status="running"), name="chat_logs_running"),
-            models.Index(
-                fields=["created_at"],
-                condition=models.Q(scope="production") & (models.Q(outcome="declined") | ~models.Q(gaps=[])),
-                name="chat_logs_misses",
-            ),
             models.Index(  # Spares the overview the table, which is ten times the size.
                 fields=["scope", "created_at"],
                 include=[
