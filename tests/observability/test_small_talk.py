@@ -1,13 +1,10 @@
-from datetime import timedelta
-
 import pytest
-from django.utils import timezone
-from observability.gaps import wordings
 
 from chat.models import ChatLog
 from observability.diagnosis.diagnose import diagnose
 from observability.diagnosis.report import Cause
 from observability.expectations import Expectation
+from observability.review import signs
 from shadow.models import ShadowRun
 
 
@@ -25,7 +22,7 @@ def test_small_talk_has_no_sources_and_no_shadow_run(greeting):
 def test_small_talk_is_never_a_content_gap(greeting):
     ChatLog.objects.update(gaps=["who the stranger is"])
 
-    assert wordings.most_asked(timezone.now() - timedelta(days=1)) == []
+    assert not signs.unfiled().exists()
     assert diagnose(greeting.log, Expectation()).cause is Cause.UNDETERMINED
 
 
