@@ -66,7 +66,7 @@ async def research(run: Context, plan: Plan, *, expand: bool = True) -> Findings
         if listed.total or plan.listing.since or plan.listing.until:
             return Findings(evidence, plan.question, catalogue=listed, failed=_names(listed.failures))
     first, *others = plan.searches or (plans.search(run, plan.question, plan.language),)
-    first, failed = await _expanded(run, plan, first) if expand and not first.page else (first, [])
+    first, failed = await expanded(run, plan, first) if expand and not first.page else (first, [])
     question, results = plan.question, await asyncio.gather(*map(run.index.search, (first, *others)))
     if plan.instead and not results[0].evidence:
         alone = await run.index.search(plan.instead)
@@ -100,7 +100,7 @@ def _names(failures: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(failure.partition(":")[0] for failure in failures)
 
 
-async def _expanded(run: Context, plan: Plan, request: SearchRequest) -> tuple[SearchRequest, list[str]]:
+async def expanded(run: Context, plan: Plan, request: SearchRequest) -> tuple[SearchRequest, list[str]]:
     """The search, with what HyDE and Multi-Query add to it, and the names of those that failed."""
     config = run.config
     enabled = {"hyde": config.hyde_enabled, "multi_query": config.multi_query_enabled}
