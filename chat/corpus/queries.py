@@ -74,6 +74,10 @@ class SearchRequest:
     """The URLs of the pages that were just cited, or that the visitor is on."""
     lean: float = 0
     """How hard `earlier` and `near` pull on the ranking. At 1, they count as much as the question's words."""
+    shown: str = ""
+    """The hash of the passage that was last quoted, which a follow-up is seldom about."""
+    alternatives: tuple[str, ...] = ()
+    """Single words, any of which would do for the whole question."""
     page: str = ""
     """The URL of a page to read instead of searching."""
     start: str = ""
@@ -137,6 +141,8 @@ class CatalogueResult:
     total: int
     """All the pages that match, with a page and its translations counted once."""
     failures: tuple[str, ...] = ()
+    labelled: int = 0
+    """How many of them have the topic itself as a tag or category."""
     series: dict[str, Series] = field(default_factory=dict)
     """By URL, for each of `pages` that stands for its whole series."""
     remaining: int = 0

@@ -29,7 +29,8 @@ def written(request: CatalogueRequest, found: CatalogueResult) -> str:
         f"{number}. {_item(page, found.series.get(page.url), words)}"
         for number, page in enumerate(found.pages, 1)
     ]
-    lead = lead.format(total=found.total, shown=len(items), period=_period(request, words))
+    tagged = words.tagged.format(count=found.labelled) if 0 < found.labelled < found.total else ""
+    lead = lead.format(total=found.total, shown=len(items), period=_period(request, words), tagged=tagged)
     return "\n".join((lead, "", *items, *(("", words.listing_more) if found.remaining else ())))
 
 

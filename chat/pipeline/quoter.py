@@ -54,7 +54,9 @@ def _request(run: Context, plan: Plan, findings: Findings) -> QuoteRequest:
             return replace(
                 asked, question=last, evidence=findings.evidence[:1], max_characters=SHORT_CHARACTERS
             )
-    return replace(asked, question=search.question, defines=search.defines) if search else asked
+    if search is None:
+        return asked
+    return replace(asked, question=" ".join((search.question, *search.alternatives)), defines=search.defines)
 
 
 async def _of_each_side(run: Context, plan: Plan, findings: Findings) -> Quoted:

@@ -1,6 +1,5 @@
 """The plan that a question's own signals give, with no model."""
 
-import re
 from dataclasses import replace
 
 from chat.corpus.queries import SearchRequest
@@ -8,22 +7,15 @@ from chat.pipeline import languages, plans
 from chat.pipeline.engine import Context
 from chat.pipeline.plans import Intent, Plan
 from chat.pipeline.run import Focus
-from chat.pipeline.signals import comparisons, followups, listings, remarks
+from chat.pipeline.signals import aspects, comparisons, followups, listings, remarks
 from chat.pipeline.signals.followups import FollowUp, Kind
 from chat.pipeline.signals.remarks import Remark
 from chat.text import definitions
-from chat.text.scripts import ENGLISH
 
 JOIN = " → "
 LEAN = {Kind.PRONOUN: 2.0, Kind.BARE: 2.0, Kind.MORE: 2.0, Kind.ELLIPSIS: 1.0}
 THREAD_LEAN, PAGE_LEAN = 0.25, 0.1
 """For a question that names its own subject, context only breaks ties."""
-
-# The one question whose words are all question words.
-_PRICE = re.compile(
-    r"(?:and )?how much(?: is (?:it|that|this))?|(?:它|這個|这个)?要?多少[錢钱]?", re.IGNORECASE
-)
-_PRICE_WORDS = "price cost", "價格 費用"
 
 
 def plan(run: Context, reworded: str = "") -> Plan:
@@ -112,8 +104,9 @@ def _answer(run: Context, asked: Plan, focus: Focus) -> Plan:
 def _leaning(run: Context, asked: Plan, follow_up: FollowUp, focus: Focus) -> Plan:
     own = plans.search(run, follow_up.focus, asked.language)
     search = replace(own, earlier=focus.questions, near=focus.pages, lean=LEAN[follow_up.kind])
-    if _PRICE.fullmatch(follow_up.focus):
-        search = replace(search, rewordings=(_PRICE_WORDS[asked.language != ENGLISH],))
+    search = replace(
+        search, shown=focus.passage, alternatives=aspects.words_for(follow_up.focus, asked.language)
+    )
     question = JOIN.join((*reversed(focus.questions), follow_up.focus))
     instead = _alone(run, follow_up.focus, asked.language) if follow_up.may_stand_alone else None
     return Plan(question, asked.language, searches=(search,), instead=instead)

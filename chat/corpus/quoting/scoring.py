@@ -1,5 +1,6 @@
 """The part of the evidence that best answers a question. One good quote beats three."""
 
+import math
 import re
 from collections.abc import Iterator
 
@@ -19,11 +20,12 @@ HEADING_SHARE = 0.5
 """What a word of the question is worth to a sentence that only stands under it."""
 OPENING_BONUS = 0.1
 """Where the words settle nothing, a passage reads best from its start."""
-DEFINITION_BONUS, DESCRIPTION_PENALTY = 1.0, 0.3
+DEFINITION_BONUS = 1.0
 SENTENCE_WEIGHT = 0.25
 """Of a passage's best sentence, beside the passage's own score."""
 TIE_MARGIN, RIVAL_SHARE = 0.35, 0.4
 """Another page that is this close may as well be the right one, and gets this share of the room."""
+RIVAL_LOGITS = 4
 MAX_RERANKED, RERANK_MARGIN, RERANK_WEIGHT = 4, 0.4, 0.08
 
 _RULE = re.compile(r"[ :-]*\|[ :|]*-[ :|-]*")
@@ -36,6 +38,9 @@ Scored = list[tuple[int, Sentence]]
 
 async def quote(request: QuoteRequest) -> QuoteResult:
     found = [(place, sentence) for place, hit in enumerate(request.evidence) for sentence in _sentences(hit)]
+    if request.question:  # A page's description says what it will say. Its summary, if it has one, says it.
+        told = [(place, s) for place, s in found if s.text not in request.evidence[place].page.description]
+        found = told if {place for place, _ in told} == {place for place, _ in found} else found
     if said := _letters(request.said):
         found = [
             (place, sentence) for place, sentence in found if _letters(sentence.text) not in said
@@ -47,12 +52,8 @@ async def quote(request: QuoteRequest) -> QuoteResult:
     for place, sentence in sorted(found, key=lambda pair: pair[1].score):
         merit[place] = request.evidence[place].score + SENTENCE_WEIGHT * sentence.score
     best, *others = sorted(merit, key=lambda place: (-merit[place], place))
-    rivals = [
-        place
-        for place in others
-        if merit[place] >= merit[best] - TIE_MARGIN
-        and request.evidence[place].page != request.evidence[best].page
-    ]
+    close = (place for place in others if merit[place] >= merit[best] - TIE_MARGIN and not request.defines)
+    rivals = [place for place in close if _may_be_right(request.evidence[place], request.evidence[best])]
     room = request.max_characters
     quotes = [_quote(best, found, request, room * (1 - RIVAL_SHARE * bool(rivals)))]
     if rivals:
@@ -60,6 +61,12 @@ async def quote(request: QuoteRequest) -> QuoteResult:
         second = _quote(rivals[0], found, request, max(room, RIVAL_SHARE * request.max_characters))
         quotes += [second] * (not second.text.endswith("…"))
     return QuoteResult(tuple(quotes), failures)
+
+
+def _may_be_right(rival: Hit, best: Hit) -> bool:
+    """Where the reranker has read the best passage, it must think nearly as well of another page's."""
+    least = min(best.scores.get("rerank", -math.inf), 3) - RIVAL_LOGITS
+    return rival.page != best.page and rival.scores.get("rerank", -math.inf) >= least
 
 
 def _quote(place: int, found: Scored, request: QuoteRequest, room: float) -> Quote:
@@ -102,8 +109,6 @@ async def _score(found: Scored, request: QuoteRequest) -> tuple[str, ...]:
         await _score_words([pair for pair in found if spaces[pair[0]] is space], space, request)
     openings = dict(reversed(found))
     for place, sentence in found:
-        if request.question and sentence.text in request.evidence[place].page.description:
-            sentence.score -= DESCRIPTION_PENALTY
         sentence.score += OPENING_BONUS * (sentence is openings[place] and not sentence.header)
         if request.defines and definitions.key(request.defines) in definitions.defined_in(sentence.text):
             sentence.score += DEFINITION_BONUS

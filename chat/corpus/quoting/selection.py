@@ -9,7 +9,7 @@ from chat.text.scripts import count_han
 
 NEXT_SHARE, PREVIOUS_SHARE = 0.5, 0.2
 """How far a sentence is drawn towards a chosen neighbour's score: answers follow the question's words."""
-ELSEWHERE_MARGIN = 0.25
+ELSEWHERE_MARGIN = 0.2
 """A sentence further off must be nearly as good as the first, which is otherwise better continued."""
 HAN_COST = 0.6
 """Chinese says more in a character, so less of it makes an answer of the same length."""

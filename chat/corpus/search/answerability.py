@@ -20,11 +20,8 @@ USUAL_COSINE = 0.75
 TINY_SITE, USUAL_SITE = 300, 2000
 """In passages."""
 LACKS_IDENTIFIER = -9.0
-IN_THE_THREAD = 0.6
-"""Added for a passage that also has the words of the earlier questions."""
-ON_THE_PAGE, NAMED = 1.5, 1.5
-"""A question of a word or two gets low signals even from its answer. These are added if the passage has those
-words, and is on the page that the question leans on or is named for the term that it asks about."""
+IN_THE_THREAD, ON_THE_PAGE, NAMED = 0.6, 1.5, 1.5
+"""For having the earlier questions' words, for being on the page leant on, and for defining the name asked."""
 
 
 class Signals(NamedTuple):
@@ -71,17 +68,22 @@ def odds(ranked: Sequence[Candidate], request: SearchRequest, pool: Pool) -> flo
         return LACKS_IDENTIFIER
     best = ranked[0]
     judges = pool.model == DEFAULT_MODEL and best.vector is not None, best.rerank is not None
-    familiar, words = 1 - max(map(english.strangeness, pool.unknown), default=0), min(best.keyword, 1)
-    leans = best.is_near and request.lean >= 1
-    short = ON_THE_PAGE * (0.5 + words) * leans + NAMED * words * bool(request.defines)
-    short += IN_THE_THREAD * min(best.context, 1)
-    found = sum(map(operator.mul, _WEIGHTS[judges], signals(best, pool)), short * familiar)
-    # Keywords alone cannot tell that "230 degrees" answers "How hot should it be?", so the thread decides.
-    return (
-        max(found, 0)
-        if leans and request.lean > 1 and not any(judges) and familiar > english.EVERYDAY
-        else found
+    familiar = 1 - max(map(english.strangeness, pool.unknown), default=0)
+    found = sum(
+        map(operator.mul, _WEIGHTS[judges], signals(best, pool)), familiar * _allowance(best, request)
     )
+    # Keywords alone cannot tell that "230 degrees" answers "How hot should it be?", so the thread decides.
+    stays = best.is_near and request.lean > 1 and familiar > english.EVERYDAY
+    return max(found, 0) if stays and not any(judges) else found
+
+
+def _allowance(best: Candidate, request: SearchRequest) -> float:
+    """A question of a word or two gets low signals even from its answer, so where the passage stands counts."""
+    words, allowance = min(best.keyword, 1), IN_THE_THREAD * min(best.context, 1)
+    if best.is_near and request.lean >= 1:
+        allowance += ON_THE_PAGE * (0.5 + 1.5 * words)
+    is_bare_name = request.defines == request.question.rstrip("?？")
+    return allowance + NAMED * words * bool(request.defines and (best.defines or is_bare_name))
 
 
 def _lacks_an_identifier(ranked: Sequence[Candidate], question: str) -> bool:

@@ -2,6 +2,7 @@
 
 import functools
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -15,8 +16,9 @@ from chat.corpus.search.concepts import LONE_CHARACTER, Concept, concepts
 from chat.corpus.search.hybrid import search
 from chat.corpus.search.ranking import language_distance
 from chat.runtime import db
-from chat.text import english
+from chat.text import definitions, english
 from chat.text.scripts import ENGLISH, detect
+from chat.text.terms import terms
 
 ENOUGH = 3
 """With this many pages labelled or titled for a topic, one that only mentions it is not listed."""
@@ -28,7 +30,7 @@ WITH matched AS (
     JOIN passages USING (id) JOIN pages ON pages.id = page_id GROUP BY 1
 )
 SELECT translation_key, coalesce(strength, 0), series, coalesce(date_part('epoch', published_at), 0),
-       {PAGE_COLUMNS}
+       tags || categories, {PAGE_COLUMNS}
 FROM pages g LEFT JOIN matched USING (translation_key) WHERE strength IS NOT NULL OR %s ORDER BY url
 """
 
@@ -39,6 +41,7 @@ class _Entry:
     series: str
     published: float
     page: PageRef
+    labels: Sequence[str] = ()
 
 
 async def catalogue(request: CatalogueRequest) -> CatalogueResult:
@@ -51,10 +54,10 @@ async def catalogue(request: CatalogueRequest) -> CatalogueResult:
             entries = [_Entry(-place, "", 0, page) for place, page in enumerate(pages)]
             return replace(_listing(entries, request), failures=found.failures)
     translations: defaultdict[str, list[_Entry]] = defaultdict(list)
-    for key, strength, series, published, *page in await db.fetch(
+    for key, strength, series, published, labels, *page in await db.fetch(
         _PAGES, [list(matches), list(matches.values()), not request.topic]
     ):
-        translations[key].append(_Entry(strength, series, published, PageRef(*page)))
+        translations[key].append(_Entry(strength, series, published, PageRef(*page), labels))
     return _listing(_in_language(list(translations.values()), request.language), request)
 
 
@@ -66,8 +69,8 @@ async def _matches(topic: str) -> dict[int, float]:
         return {}
     if all(len(concept.spellings) == 1 for concept in translated):
         translated = written
-    terms = (await keywords.look_up({Space.TOPICS: [*written, *translated]})).terms[Space.TOPICS]
-    direct, crossed = (functools.reduce(np.minimum, map(terms.weights, c)) for c in (written, translated))
+    held = (await keywords.look_up({Space.TOPICS: [*written, *translated]})).terms[Space.TOPICS]
+    direct, crossed = (functools.reduce(np.minimum, map(held.weights, c)) for c in (written, translated))
     # Translations are guesses, so only their plainest matches count, and only if the topic as written has
     # none plainer. An English word has many more of them, so there a tie goes to the topic as written.
     plainest = crossed.max(initial=Mention.TITLE)
@@ -75,7 +78,7 @@ async def _matches(topic: str) -> dict[int, float]:
     strengths = np.maximum(direct, crossed * (crossed == plainest)) if trusted else direct
     least = Mention.TITLE if np.count_nonzero(strengths >= Mention.TITLE) >= ENOUGH else Mention.DESCRIPTION
     kept = strengths >= least
-    return dict(zip(terms.passages[kept].tolist(), strengths[kept].tolist(), strict=True))
+    return dict(zip(held.passages[kept].tolist(), strengths[kept].tolist(), strict=True))
 
 
 def _words(found: list[Concept]) -> list[Concept]:
@@ -101,11 +104,14 @@ def _listing(entries: list[_Entry], request: CatalogueRequest) -> CatalogueResul
     if request.since or request.until:
         first, last = str(request.since or date.min), str(request.until or date.max)
         entries = [entry for entry in entries if first <= entry.page.published <= last]
-    groups = _grouped(entries, request)
+    groups, topic = _grouped(entries, request), definitions.key(request.topic)
     shown = groups[request.skip : request.skip + request.limit]
     return CatalogueResult(
         tuple(parts[0].page for parts in shown),
         len(entries),
+        labelled=sum(topic in map(definitions.key, entry.labels) for entry in entries)
+        if request.topic
+        else 0,
         series={parts[0].page.url: Series(parts[0].series, len(parts)) for parts in shown if len(parts) > 1},
         remaining=max(0, len(groups) - request.skip - len(shown)),
     )
@@ -124,13 +130,12 @@ def _grouped(entries: list[_Entry], request: CatalogueRequest) -> list[list[_Ent
     if len(groups) == 1:  # The topic is this very series, so its parts are the answer.
         return [[entry] for parts in groups.values() for entry in parts]
 
+    named = set(terms(request.topic))
+
     def merit(parts: list[_Entry]) -> tuple[float, ...]:
         distance = language_distance(parts[0].page.language, request.language)
-        return (
-            -max(e.strength for e in parts),
-            distance,
-            -max(e.published for e in parts),
-            len(parts[0].page.url),
-        )
+        titled = any(named <= set(terms(e.page.title)) for e in parts)
+        newest = max(e.published for e in parts)
+        return -max(e.strength for e in parts), not titled, distance, -newest, len(parts[0].page.url)
 
     return sorted(groups.values(), key=merit)

@@ -61,6 +61,7 @@ async def search(request: SearchRequest, languages: Collection[str] = ()) -> Sea
             failures += (f"reranker: {error}",)
     odds = round(answerability.odds(ranked, request, pool) - SURE, 3)
     is_close = odds + SURE > POSSIBLE or odds + SURE == answerability.LACKS_IDENTIFIER
+    is_close = is_close or (ranked[0].is_near and request.lean > 1)
     evidence = await _evidence(ranked, request) if odds > 0 or (request.doubtful and is_close) else []
     used = {(c.page_id, c.position) for c in evidence}
     others = [c for c in ranked if (c.page_id, c.position) not in used][
@@ -81,8 +82,9 @@ async def _reranked(ranked: list[Candidate], request: SearchRequest, pool: Pool)
     odds = answerability.odds(ranked, request, pool)
     if odds < POSSIBLE - 1 or (odds > CERTAIN and len(close) == 1):
         return ranked
+    question = " ".join((request.question, *request.alternatives[:1]))
     for candidate, logit in zip(
-        close, await reranking.rerank(request.question, [c.whole for c in close]), strict=True
+        close, await reranking.rerank(question, [c.whole for c in close]), strict=True
     ):
         candidate.rerank = logit
     # Only their differences count, which keeps them comparable with those that it did not read.

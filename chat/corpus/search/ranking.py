@@ -27,6 +27,7 @@ OPENING_BONUS = 0.08
 LINKS_PENALTY, STUB_PENALTY, DESCRIPTION_PENALTY = 1.0, 0.25, 0.12
 NEAR_PULL, CONTEXT_PULL = 0.5, 0.5
 """At a lean of 1: for being on a page in context, and for having every word of the last question."""
+SHOWN_PENALTY, SECTION_BONUS = 0.3, 0.4
 DEFINITION_BONUS, TITLED_BONUS = 0.5, 0.5
 """For a sentence that defines the name asked for, and for a page or section that is named for it."""
 ORDER_BONUS = 0.15
@@ -44,7 +45,7 @@ _ABOUT_RELEASES = re.compile(
 
 def rank(pool: Pool, request: SearchRequest) -> list[Candidate]:
     language, wants_releases = request.language, _ABOUT_RELEASES.search(request.question)
-    asked, name = terms(request.question), set(terms(request.defines))
+    asked, name = terms(subject(request.question)), set(terms(request.defines))
     on_subject = max((c.context for c in pool.candidates if c.is_near), default=0)
     for candidate, meaning in zip(pool.candidates, _meanings(pool), strict=True):
         page, words = candidate.page, candidate.keyword
@@ -56,10 +57,12 @@ def rank(pool: Pool, request: SearchRequest) -> list[Candidate]:
         candidate.score = words * (TRANSLATED_WEIGHT if distance == 2 else 1) + meaning - penalty
         candidate.score += OPENING_BONUS * (candidate.position == 0) - _emptiness(candidate, asked)
         candidate.score += _pull(candidate, request.lean, on_subject)
+        candidate.score -= SHOWN_PENALTY * (candidate.hash == request.shown)
+        candidate.score += SECTION_BONUS * (candidate.keyword > 0.5 and _is_the_section(asked, candidate))
         if name:
-            candidate.score += DEFINITION_BONUS * candidate.defines + TITLED_BONUS * _named_for(
-                candidate, name
-            )
+            named = _named_for(candidate, name)
+            candidate.score += DEFINITION_BONUS * candidate.defines + TITLED_BONUS * named
+            candidate.defines = candidate.defines or named >= 0.5
     ranked = sorted(pool.candidates, key=lambda c: (-c.score, c.page.url, c.position))
     for candidate in ranked[:3]:
         candidate.score += ORDER_BONUS * _in_order(asked, candidate) * (candidate.keyword > 0.5)
@@ -82,10 +85,16 @@ def _emptiness(candidate: Candidate, asked: list[str]) -> float:
 
 
 def _named_for(candidate: Candidate, name: set[str]) -> float:
-    """How much of its heading, or at the top of its title, the name is. A subtitle does not count."""
+    """How much of its heading, or at the top of its title, the name is. A subtitle counts on its own."""
     heading = candidate.headings[-1] if candidate.headings else candidate.page.title
-    words = set(terms(subject(re.split(r"[:：(（]| [-–—] ", heading)[0])))
-    return len(name) / len(words) if name <= words else 0
+    parts = (set(terms(subject(part))) for part in re.split(r"[:：(（]| [-–—] ", heading))
+    return max((len(name) / len(words) for words in parts if name <= words), default=0)
+
+
+def _is_the_section(asked: list[str], candidate: Candidate) -> bool:
+    """Whether its page's title has a part of the question, and its headings the rest: "Ollama", "Install"."""
+    rest = set(asked).difference(terms(candidate.page.title))
+    return 0 < len(rest) < len(set(asked)) and rest <= set(terms(" ".join(candidate.headings)))
 
 
 def _in_order(asked: list[str], candidate: Candidate) -> float:

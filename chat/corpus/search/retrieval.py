@@ -106,7 +106,8 @@ class _Spelt:
 
         definition = [Concept(((definitions.key(request.defines),),))] if request.defines else []
         (asked,) = await each(request.question)
-        return cls(asked, await each(*_expansions(request)), await each(*request.earlier), definition)
+        expansions = await each(*request.rewordings, request.hypothetical, *request.alternatives)
+        return cls(asked, list(filter(None, expansions)), await each(*request.earlier), definition)
 
     def __iter__(self) -> Iterator[Concept]:
         return itertools.chain(self.asked, *self.expansions, *self.earlier, self.definition)
@@ -167,7 +168,7 @@ async def retrieve(request: SearchRequest, languages: Collection[str] = ()) -> P
 
 
 def _expansions(request: SearchRequest) -> list[str]:
-    return list(filter(None, (*request.rewordings, request.hypothetical)))
+    return list(filter(None, (*request.rewordings, request.hypothetical, " ".join(request.alternatives))))
 
 
 async def _look_up(request: SearchRequest, likely: set[Space]) -> tuple[Lookup, dict[Space, _Spelt]]:
