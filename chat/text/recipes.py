@@ -3,7 +3,7 @@
 A test fails when a recipe's output changes and its version does not.
 """
 
-TOKENISING = 2
+TOKENISING = 3
 """From stored passages to what finds them: terms, the compiled dictionary, and all of `store.derive`."""
 
 READING = 2

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 POSTING = np.dtype([("term", "<u4"), ("passage", "<u4"), ("weight", "<f2")])
 Postings = NDArray[np.void]
 
+LANGUAGES = 2
 BUCKETS = 8192
 SHARD_SIZE = 8192
 K1, B = 0.9, 0.4
@@ -31,8 +32,13 @@ WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)
 
 
 def code(term: str, space: int) -> int:
-    """Equal terms in different spaces are kept apart."""
-    return zlib.crc32(term.encode(), space)
+    """Equal terms in different spaces are kept apart.
+
+    A CRC's starting value only flips bits of the first letter, so "20" in one language shares a code with
+    "30" in the other, and a search checks each passage's language. Topics are filed under passages of either
+    language, so theirs have a mark that no term has.
+    """
+    return zlib.crc32(term.encode(), space) if space < LANGUAGES else zlib.crc32(f"#{space} {term}".encode())
 
 
 def weigh(terms: Iterable[str], size: int, prior: float) -> dict[str, float]:

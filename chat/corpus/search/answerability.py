@@ -21,7 +21,7 @@ TINY_SITE, USUAL_SITE = 300, 2000
 """In passages."""
 LACKS_IDENTIFIER = -9.0
 IN_THE_THREAD, ON_THE_PAGE, NAMED = 0.6, 1.5, 1.5
-"""For having the earlier questions' words, for being on the page leant on, and for defining the name asked."""
+"""For having the earlier questions' words, for being on the page leant on, and for defining the name."""
 
 
 class Signals(NamedTuple):
@@ -78,7 +78,7 @@ def odds(ranked: Sequence[Candidate], request: SearchRequest, pool: Pool) -> flo
 
 
 def _allowance(best: Candidate, request: SearchRequest) -> float:
-    """A question of a word or two gets low signals even from its answer, so where the passage stands counts."""
+    """A question of a word or two gets low signals even from its answer, so the passage's place counts."""
     words, allowance = min(best.keyword, 1), IN_THE_THREAD * min(best.context, 1)
     if best.is_near and request.lean >= 1:
         allowance += ON_THE_PAGE * (0.5 + 1.5 * words)

@@ -116,8 +116,8 @@ class _Spelt:
 class _Matches:
     """What the keywords say of each passage of one language that has any of them."""
 
-    def __init__(self, terms: Terms, spelt: _Spelt) -> None:
-        self.passages = terms.passages
+    def __init__(self, space: Space, terms: Terms, spelt: _Spelt) -> None:
+        self._space, self.passages = space, terms.passages
         self.matched, whole = terms.match(spelt.asked)
         self.keyword = self.matched / (whole or 1)
         for expansion in spelt.expansions:
@@ -138,8 +138,9 @@ class _Matches:
     def note(self, found: dict[int, Candidate]) -> None:
         for at in np.flatnonzero(np.isin(self.passages, np.fromiter(found, np.intp), kind="table")).tolist():
             c = found[int(self.passages[at])]
-            c.keyword, c.matched = float(self.keyword[at]), float(self.matched[at])
-            c.context, c.defines = float(self.context[at]), bool(self.defines[at])
+            if Space.of(c.page.language) is self._space:
+                c.keyword, c.matched = float(self.keyword[at]), float(self.matched[at])
+                c.context, c.defines = float(self.context[at]), bool(self.defines[at])
 
 
 async def retrieve(request: SearchRequest, languages: Collection[str] = ()) -> Pool:
@@ -154,7 +155,7 @@ async def retrieve(request: SearchRequest, languages: Collection[str] = ()) -> P
         vector = await _blend(request, embedder, stored)
     except ProviderError as error:
         failures.append(f"embedding: {error}")
-    matches = [_Matches(lookup.terms[space], spelt[space]) for space in spelt]
+    matches = [_Matches(space, lookup.terms[space], spelt[space]) for space in spelt]
     found = await _fetch(
         [at for match in matches for at in match.best(request.lean)], stored, vector, request
     )

@@ -39,6 +39,13 @@ def test_a_page_is_found_once_in_the_visitors_language(docs):
         assert unwanted not in [page.slug for page in (*found.related, *(h.page for h in found.candidates))]
 
 
+def test_a_term_does_not_match_another_that_is_filed_in_another_space(blog):
+    blog.write("llama", "Llama", "It spits.", tags=("llama",))
+    blog.write("days", "天數", "保留 30 天。")
+    for question in ("olama", "nlama", "20"):
+        assert not any(hit.scores["keyword"] for hit in blog.search(question).candidates)
+
+
 def test_keywords_cross_languages(docs):
     assert docs.slugs("華沙的人口") == ["warsaw"]
     assert docs.slugs("leverage fund") == ["lever"]

@@ -22,6 +22,7 @@ from chat.text import dictionary, recipes
 TOKENISED = {
     1: "20be1dc915938ee8",
     2: "a57b9c31eb26195e",
+    3: "569f6fe39e605a90",
 }
 READ = {
     1: "97bf210e71cbfae9",
