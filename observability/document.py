@@ -9,7 +9,7 @@ import msgspec
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
 
 from chat.models import ChatLog, Recording
-from observability import extensions, lookup, recordings
+from observability import extensions, lookup, recordings, understanding
 from observability.layers import LAYERS, Layer
 
 Hex = Annotated[uuid.UUID, PlainSerializer(lambda key: key.hex, str)]
@@ -19,6 +19,7 @@ _LAYER_OF = {
     "cache": "cache",
     "checkpoints": "checkpoint",
     "recording": "recording",
+    "understanding": "recording",
     "shadow": "shadow",
 }
 
@@ -114,6 +115,8 @@ class RunDocument(_Log, _Versioned):
     checkpoints: dict[Literal["read", "written"], CheckpointPart | None] | None
     recording: dict[str, Any] | None
     """Settings, history, searches, prompts, replies and drafts."""
+    understanding: dict[str, Any] | None
+    """The intent, the focus, each search's lean, odds and corrections, and a list's filters."""
     notes: list[str]
     """Why something is missing."""
     layers: dict[str, Layer]
@@ -137,12 +140,20 @@ def build(turn: ChatLog, may: extensions.May = lambda permission: True) -> RunDo
         | {
             "steps": list(turn.steps.all()),
             "cache": turn if turn.cached else None,
+            "understanding": _understanding(sections.get("recording")),
             "notes": notes,
             "layers": {key: LAYERS[layer] for key, layer in _LAYER_OF.items()},
         }
         | dict.fromkeys(names)
         | sections
     )
+
+
+def _understanding(recording: dict[str, Any] | None) -> object:
+    try:
+        return msgspec.to_builtins(understanding.of(Recording(data=recording).load()))
+    except msgspec.ValidationError:  # There is none, or it is of a later version. Its own key shows which.
+        return None
 
 
 def as_text(document: RunDocument) -> str:

@@ -1,8 +1,9 @@
-"""What an owner expected of an answer: a page, some words, or both."""
+"""What an owner expected of an answer: a page, one of its passages, or some words."""
 
 import functools
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Self
 
 from chat.corpus.queries import Hit, PageRef
 from chat.models import Page
@@ -14,6 +15,14 @@ from observability.pages import PageNames
 class Expectation:
     page: str = ""
     text: str = ""
+    passage: str = ""
+    """The hash of the passage that was picked."""
+    search: str = ""
+    """Other words to look for passages with. No answer is held to them."""
+
+    @classmethod
+    def of(cls, hit: Hit) -> Self:
+        return cls(hit.url, passage=hit.hash)
 
     def __bool__(self) -> bool:
         return bool(self.page or self.text)
@@ -38,6 +47,6 @@ class Expectation:
         """The place, from 1, of the first passage that holds what was expected."""
         for rank, hit in enumerate(hits, 1):
             whole = "\n".join((hit.page.title, *hit.headings, hit.text))
-            if self.is_page(hit.page) and contains(whole, self.text):
+            if self.is_page(hit.page) and self.passage in ("", hit.hash) and contains(whole, self.text):
                 return rank
         return None

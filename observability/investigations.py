@@ -4,6 +4,7 @@ import logging
 
 import msgspec
 
+from chat.corpus.queries import Hit
 from chat.models import ChatLog
 from chat.pipeline.ports import describe
 from chat.runtime import locks
@@ -24,6 +25,25 @@ def queue(turn: ChatLog, options: Changes | Expectation) -> Investigation:
     """`Changes` asks for a replay, and an `Expectation`, which may be empty, for a diagnosis."""
     kind = Investigation.Kind.REPLAY if isinstance(options, Changes) else Investigation.Kind.DIAGNOSIS
     return Investigation.objects.create(turn=turn, kind=kind, options=msgspec.to_builtins(options))
+
+
+def diagnose_now(turn: ChatLog, expected: Expectation) -> Diagnosis:
+    """For a caller that waits. The report is kept, so that its passages can be picked by their numbers."""
+    report = diagnose(turn, expected)
+    turn.investigations.create(
+        kind=Investigation.Kind.DIAGNOSIS,
+        options=msgspec.to_builtins(expected),
+        status=Investigation.Status.DONE,
+        report=msgspec.to_builtins(report),
+    )
+    return report
+
+
+def last_offered(turn: ChatLog) -> tuple[Hit, ...]:
+    """The passages of the latest diagnosis that offered any."""
+    offers = turn.investigations.filter(report__passages__0__isnull=False)
+    report = offers.values_list("report", flat=True).first()
+    return msgspec.convert(report, Diagnosis).passages if report else ()
 
 
 def report_of(investigation: Investigation) -> Replay | Diagnosis | None:

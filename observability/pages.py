@@ -9,10 +9,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
+from rapidfuzz.distance import OSA
+
 from chat.models import Page
 from observability.matching import folded
 
 Kind = enum.Enum("Kind", ["URL", "FILE", "PATH", "TITLE"])
+CHARACTERS_A_SLIP, MAX_SLIPS = 6, 2
 
 
 class PageNames:
@@ -32,6 +35,18 @@ class PageNames:
 
     def missing(self, names: Iterable[str]) -> list[str]:
         return [name for name in dict.fromkeys(self._apart(names)) if not self._meant_by(name)]
+
+    def misspelt(self, name: str) -> frozenset[str]:
+        """The pages whose name is a slip or two away. Another number makes another name: part-2, part-3."""
+        last = _plain(Kind.URL, name).rpartition("/")[2]
+        allowed = min(len(last) // CHARACTERS_A_SLIP, MAX_SLIPS)
+        typed = {kind: _plain(kind, name) for kind in Kind}
+        near: dict[int, set[str]] = defaultdict(set)
+        for (kind, known), urls in self._urls.items():
+            slips = OSA.distance(typed[kind], known, score_cutoff=allowed)
+            if slips <= allowed and re.findall(r"\d+", known) == re.findall(r"\d+", typed[kind]):
+                near[slips] |= urls
+        return frozenset(near[min(near, default=0)])
 
     def _apart(self, names: Iterable[str]) -> Iterator[str]:
         """People type `a, b` for two pages, but a file's name can have a comma too."""

@@ -1,5 +1,5 @@
 """Admin pages for settings, content and the cache."""
 
-from chat.admin import cache, content, playground, settings
+from chat.admin import cache, content, settings
 
-__all__ = ["cache", "content", "playground", "settings"]
+__all__ = ["cache", "content", "settings"]

@@ -37,8 +37,7 @@ def current() -> Iterator[Notice]:
             "warning",
             "Visitors’ addresses are unreliable.",
             f"[Turns in the last day]({turns}) came through a proxy that is not trusted. Its visitors share"
-            " one quota, and short thread ids keep no history. If it is yours, add it to"
-            " `ASKAI_TRUSTED_PROXIES`.",
+            " one quota. If it is yours, add it to `ASKAI_TRUSTED_PROXIES`.",
         )
     if not Page.objects.exists():
         yield Notice(

@@ -24,14 +24,17 @@ class RequestForm(forms.Form):
     action = forms.ChoiceField(choices=[(name, name) for name in ("exact", "live", "no-history", "diagnose")])
     page = forms.CharField(label="Expected page", required=False, max_length=2000)
     text = forms.CharField(label="Expected text", required=False, max_length=2000)
+    passage = forms.CharField(label="Picked passage", required=False, max_length=64)
+    search = forms.CharField(label="Other words", required=False, max_length=2000)
 
     def queue(self, turn: ChatLog) -> Investigation:
         from observability import investigations
         from observability.replay.turns import Changes
 
-        action, page, text = (self.cleaned_data[name] for name in ("action", "page", "text"))
+        expected = dict(self.cleaned_data)
+        action = expected.pop("action")
         changes = Changes(live=action == "live", without_history=action == "no-history")
-        options = Expectation(page, text) if action == "diagnose" else changes
+        options = Expectation(**expected) if action == "diagnose" else changes
         # A second click would pay for the same model calls again.
         same = turn.investigations.filter(status=Investigation.Status.PENDING, options=asdict(options))
         return same.first() or investigations.queue(turn, options)

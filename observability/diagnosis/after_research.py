@@ -2,8 +2,11 @@
 
 from chat.pipeline import citations
 from chat.pipeline.run import Outcome
-from observability.diagnosis.case import WRITING, Case, answer_again
+from chat.text.terms import terms
+from observability.diagnosis import misreading
+from observability.diagnosis.case import WRITING, Case, answer_again, quotes_of
 from observability.diagnosis.report import Cause
+from observability.expectations import Expectation
 from observability.matching import contains
 
 
@@ -43,11 +46,34 @@ def why_degraded(case: Case) -> Cause:
         and _cites_expected(case, accepted.text)
     ):
         return case.conclude(Cause.GATE, "rerun", "Asked again, the Critic accepts a draft that it rejected.")
-    return case.conclude(Cause.UNDETERMINED, "rerun", "Nothing shows whether a rejected draft was right.")
+    return case.leave_open("rerun", "Nothing shows whether a rejected draft was right.")
 
 
 def _cites_expected(case: Case, draft: str) -> bool:
     return case.expected.met_by(*citations.publish_draft(draft, case.result.evidence))
+
+
+def why_unquoted(case: Case, wanted: Expectation) -> Cause | None:
+    """With no model, the answer is a few sentences of the best one or two passages."""
+    quotes = quotes_of(case.run)
+    own = [(hit, text) for hit, text in quotes if wanted.rank_in([hit])]
+    if case.is_met_by(case.run):
+        if not (wanted.passage and own and not wanted.text) or set(terms(own[0][0].text)) <= set(
+            terms(own[0][1])
+        ):
+            return None
+    elif cause := misreading.explain(case, wanted):
+        return cause
+    if own:
+        return case.conclude(
+            Cause.QUOTE, "recording", f"Only this part of that passage was quoted: {own[0][1]}"
+        )
+    if quotes:
+        fact = f"With no model, only the best passages are quoted, and {quotes[0][0].url} was ahead of it."
+        return case.conclude(Cause.RANKING, "recording", fact)
+    if any(found.evidence and (found.odds or 0) < 0 for _, found in case.searches):
+        return case.conclude(Cause.UNSURE, "recording", "Search was not sure enough of it to quote it.")
+    return case.leave_open("recording", "The answer quotes no passage.")
 
 
 def why_unused(case: Case) -> Cause:
@@ -59,14 +85,12 @@ def why_unused(case: Case) -> Cause:
             return case.conclude(
                 Cause.HISTORY, "rerun", "The answer is right without the history, and not with it."
             )
-    declined = case.result.outcome == Outcome.DECLINED
-    if declined and not case.expected.text and not case.is_met_by(case.write_again(history=True)):
+    if case.declined and not case.expected.text and not case.is_met_by(case.write_again(history=True)):
         fact = "The Writer declines again. The page was in its evidence, but the answer may not have been."
-        return case.conclude(Cause.UNDETERMINED, "rerun", fact)
-    did = {
-        Outcome.QUOTED: "With no model, the Writer quoted other sentences.",
-        Outcome.DECLINED: "The Writer said that the evidence has no answer.",
-    }
-    return case.conclude(
-        Cause.WRITER, "recording", did.get(case.result.outcome, "The accepted draft left it out.")
+        return case.leave_open("rerun", fact)
+    did = (
+        "The Writer said that the evidence has no answer."
+        if case.declined
+        else "The accepted draft left it out."
     )
+    return case.conclude(Cause.WRITER, "recording", did)

@@ -1,73 +1,85 @@
 """Why the evidence lacked what was expected."""
 
-from chat.pipeline.run import Outcome
+from dataclasses import replace
+
+from chat.pipeline.run import Run
+from chat.runtime import loop
+from observability.diagnosis import absence, advice, misreading
 from observability.diagnosis.case import Case, changed_since, where_on_site
 from observability.diagnosis.report import Cause
 from observability.expectations import Expectation
+from observability.replay import rerun
 
 
 def explain(case: Case, wanted: Expectation) -> Cause:
     """`wanted` is the expectation as far as the site's own text can be held to it."""
-    declined = case.result.outcome == Outcome.DECLINED
     case.note(
-        "recording", "The question was declined." if declined else "The evidence lacked what you expect."
+        "recording", "The question was declined." if case.declined else "The evidence lacked what you expect."
     )
-    candidate, url = wanted.rank_in(case.candidates), where_on_site(wanted)
-    if not (candidate or url):
-        return case.conclude(Cause.CONTENT_GAP, "today's index", _absence(wanted))
-    if url:
+    if url := where_on_site(wanted):
         case.note("today's index", f"It is on {url}.")
-    today = case.research_again()
-    if cause := _outside_search(case, wanted, found_today=wanted.rank_in(today or ()) is not None):
-        return cause
-    if candidate:
-        fact = (
-            f"Search ranked it {candidate} of {len(case.candidates)}, and kept {len(case.result.evidence)}."
+    elif wanted.rank_in(case.candidates):
+        return case.leave_open(
+            "today's index", "Search saw it then, but it has since been edited or removed."
         )
-        return case.conclude(Cause.RANKING, "recording", fact)
-    if today is None:
-        return case.conclude(Cause.UNDETERMINED, "rerun", "A model failed in the rerun. Run `askai doctor`.")
-    return _never_a_candidate(case, wanted)
-
-
-def _finds(case: Case, wanted: Expectation, **change: bool) -> bool:
-    return wanted.rank_in(case.research_again(**change) or ()) is not None
-
-
-def _outside_search(case: Case, wanted: Expectation, *, found_today: bool) -> Cause | None:
-    """The causes that mislead a search which is sound in itself."""
-    if case.research_failures and (found_today or _finds(case, wanted, retrying=True)):
+    else:
+        return absence.explain(case, wanted)
+    today = case.research_again()
+    if case.research_failures and case.is_mended_in(case.research_again(retrying=True), wanted):
         case.note("recording", f"Part of the run failed: {case.research_failures}")
         return case.conclude(Cause.PROVIDER, "rerun", "With nothing failing, the same question finds it.")
-    if found_today and not _held_then(case, wanted):
+    if today is None:
+        return case.leave_open("rerun", "A model failed in the rerun.", advice.CHECK_MODELS)
+    if not case.is_mended_in(today, wanted):
+        return misreading.explain(case, wanted) or _in_search(case, wanted)
+    if _held_then(case, wanted):
+        case.note("rerun", "The same question finds it today, although its page has not changed.")
+        case.advice = advice.SEE_TODAYS
+        return _in_search(case, wanted)
+    if is_the_contents_doing(case, today):
         return case.conclude(Cause.CONTENT_CHANGED, "rerun", "The same search finds it in today's index.")
-    if case.has_history and not found_today and _finds(case, wanted, history=False):
-        case.note(
-            "recording", f"With the thread's history, the search was for: {case.result.standalone_question}"
-        )
-        return case.conclude(Cause.HISTORY, "rerun", "Without the history, the same question finds it.")
-    return None
+    fact = "The same question finds it today, but nothing shows that a change to the site is why."
+    return case.leave_open("rerun", fact, advice.SEE_TODAYS)
+
+
+def is_the_contents_doing(case: Case, today: Run) -> bool:
+    """A rerun can also differ because of an upgrade, or of a fix."""
+    moved = today.index_version != case.run.index_version
+    return moved and loop.wait(rerun.exactly(case.run)).ports.divergence() is None
+
+
+def _in_search(case: Case, wanted: Expectation) -> Cause:
+    ranks = [(rank, found) for _, found in case.searches if (rank := wanted.rank_in(found.candidates))]
+    if not ranks:
+        return _never_a_candidate(case, wanted)
+    rank, found = min(ranks, key=lambda pair: pair[0])
+    if rank <= found.evidence_count:
+        return case.conclude(Cause.RANKING, "recording", "The other searches' evidence left no room for it.")
+    if rank == 1:
+        odds = "" if found.odds is None else f" Its log odds were {found.odds:+.1f}, and must be above 0."
+        fact = f"Search ranked it first, but was not sure enough that it answers.{odds}"
+        return case.conclude(Cause.UNSURE, "recording", fact)
+    kept = f"kept {found.evidence_count}" if found.evidence_count else "was sure of none"
+    case.note("recording", f"Search ranked it {rank} of {len(found.candidates)}, and {kept}.")
+    return case.conclude(Cause.RANKING, "recording", f"What came first was {found.candidates[0].url}.")
 
 
 def _never_a_candidate(case: Case, wanted: Expectation) -> Cause:
-    config = case.run.input.config
-    if config.reranker_enabled and _finds(case, wanted, reranker_enabled=False):
-        return case.conclude(Cause.RANKING, "rerun", "With the reranker off, it is in the evidence.")
-    expanded = config.hyde_enabled or config.multi_query_enabled
-    if expanded and _finds(case, wanted, hyde_enabled=False, multi_query_enabled=False):
-        case.note("rerun", "With HyDE and Multi-Query off, it is in the evidence: they led the search away.")
-    return case.conclude(
-        Cause.RETRIEVAL, "recording", f"It was not among the {len(case.candidates)} candidates."
-    )
+    given = case.run.input
+    if not case.searches:
+        fact = "It was not among what was listed or read, and a plain search does not find it either."
+        return case.conclude(Cause.RETRIEVAL, "rerun", fact)
+    if given.config.hyde_enabled or given.config.multi_query_enabled:
+        plain = replace(given, config=replace(given.config, hyde_enabled=False, multi_query_enabled=False))
+        if case.is_mended_in(case.research_again(plain), wanted):
+            case.note(
+                "rerun", "With HyDE and Multi-Query off, it is in the evidence: they led the search away."
+            )
+    count = len({hit.hash for hit in case.candidates})
+    return case.conclude(Cause.RETRIEVAL, "recording", f"It was not among the {count} candidates.")
 
 
 def _held_then(case: Case, wanted: Expectation) -> bool:
     """Whether the recorded search saw the passage, on a page that has not changed since."""
     rank = wanted.rank_in(case.candidates)
     return rank is not None and not changed_since([case.candidates[rank - 1].page])
-
-
-def _absence(wanted: Expectation) -> str:
-    if not wanted.text:
-        return f"No indexed page is {wanted.page}."
-    return f"No indexed passage{f' of {wanted.page}' if wanted.page else ''} has the words “{wanted.text}”."

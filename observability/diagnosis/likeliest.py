@@ -26,9 +26,9 @@ from observability.replay import rerun, subject
 from observability.replay.subject import Subject
 
 OFFERED = 5
-READ, READ_OF_A_PAGE, READ_CHARACTERS = 36, 3, 900
+READ, READ_OF_A_PAGE, READ_CHARACTERS = 30, 3, 900
 """What the reranker reads, shared among the wordings."""
-KEYWORD_DISCOUNT, RERANK_WEIGHT = 0.6, 0.06
+KEYWORD_DISCOUNT, RERANK_WEIGHT = 0.5, 0.06
 """Most bad answers come of words that matched the wrong page, so meaning counts for more here."""
 
 

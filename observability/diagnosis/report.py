@@ -1,53 +1,44 @@
 """What a diagnosis says."""
 
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import StrEnum, auto
 from typing import Literal
 
-REPORT_VERSION = 1
+from chat.corpus.queries import Hit
 
-Layer = Literal["chat log", "cache", "recording", "today's index", "rerun"]
+REPORT_VERSION = 2
+
+Layer = Literal["chat log", "cache", "recording", "today's index", "source", "rerun"]
 
 
 class Cause(StrEnum):
-    CACHE = "cache"
-    HISTORY = "history"
-    CONTENT_CHANGED = "content_changed"
-    CONTENT_GAP = "content_gap"
-    RETRIEVAL = "retrieval"
-    RANKING = "ranking"
-    WRITER = "writer"
-    GATE = "gate"
-    PROVIDER = "provider"
-    UNDETERMINED = "undetermined"
+    CACHE = auto()
+    INTENT = auto()
+    SPELLING = auto()
+    HISTORY = auto()
+    CURRENT_PAGE = auto()
+    CONTENT_CHANGED = auto()
+    NOT_SYNCED = auto()
+    LEFT_OUT = auto()
+    CONTENT_GAP = auto()
+    RETRIEVAL = auto()
+    RANKING = auto()
+    UNSURE = auto()
+    QUOTE = auto()
+    WRITER = auto()
+    GATE = auto()
+    PROVIDER = auto()
+    UNDETERMINED = auto()
 
 
-NEXT_STEPS = {
-    Cause.CACHE: "Evict the entry, from this run's page in the admin. Then ask again.",
-    Cause.HISTORY: (
-        "A new thread gets the right answer. To mend follow-ups, set a stronger `planner_model`, and prove it"
-        " with `askai replay_thread --live`."
-    ),
-    Cause.CONTENT_CHANGED: "The site has changed since. `askai replay_thread --live` shows today's answer.",
-    Cause.CONTENT_GAP: (
-        "Write it. If it is written, expect the page's own words, and see whether the page was left out."
-    ),
-    Cause.RETRIEVAL: (
-        "Use the visitor's words in the page's title, headings or description, or try"
-        " `askai replay_thread --set multi_query_enabled=true`."
-    ),
-    Cause.RANKING: (
-        "Put the question's words in the passage's heading, or try the other value of `reranker_enabled` with"
-        " `askai replay_thread --set`."
-    ),
-    Cause.WRITER: "Try a stronger model with `askai replay_thread --set writer_model=...`.",
-    Cause.GATE: (
-        "Read why the draft was rejected. Try another `critic_model` or, for Validation, `writer_model` with"
-        " `askai replay_thread --set`."
-    ),
-    Cause.PROVIDER: "Run `askai doctor` to try each model. A `fallback_model` covers the next outage.",
-    Cause.UNDETERMINED: "Say what the answer should have had, with `--expect-page` and `--expect-text`.",
-}
+class Action(StrEnum):
+    """What follows a diagnosis. The admin makes a button of it, and the terminal a command."""
+
+    NONE = auto()
+    PICK = auto()
+    FIX = auto()
+    REPLAY = auto()
+    DOCTOR = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,4 +54,10 @@ class Diagnosis:
     cause: Cause
     evidence: tuple[Finding, ...]
     next_step: str
+    """In words that fit both the admin and the terminal."""
+    action: Action = Action.NONE
+    page: str = ""
+    """The URL of the page or the section that a fix should prefer."""
+    passages: tuple[Hit, ...] = ()
+    """The likeliest, to pick from, unless one has been picked or found."""
     version: int = REPORT_VERSION

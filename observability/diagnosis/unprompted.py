@@ -1,59 +1,67 @@
 """What can be proved with no word from the owner on what the right answer is."""
 
-from chat.pipeline.run import Outcome
+from dataclasses import replace
+
+from chat.pipeline.run import History
 from chat.pipeline.signals import followups
-from chat.text.terms import question_terms, terms
-from observability.diagnosis.case import Case, changed_since
+from chat.text.terms import question_terms
+from observability import understanding
+from observability.diagnosis import absence, advice, before_writing, misreading
+from observability.diagnosis.case import Case, evidence_of, gone_since, used_by
 from observability.diagnosis.report import Cause
 
 
 def explain(case: Case) -> Cause:
-    if case.result.outcome == Outcome.SMALL_TALK:
-        return case.conclude(
-            Cause.UNDETERMINED, "recording", "It was taken for small talk, which needs no page."
-        )
-    declined = not case.result.evidence
-    if changed := changed_since(case.result.sources):
-        fact = f"It cites what has since been edited or removed: {', '.join(changed)}"
+    understood = understanding.of(case.run)
+    if understood.taken_for:
+        case.note("recording", f"It was taken for {understood.taken_for}.")
+    for slip, word in understood.corrections.items():
+        case.note("recording", f"“{slip}” was corrected to “{word}”.")
+    cause = (_led_away(case) or _since_then(case) or absence.in_folders(case)) if case.run.searches else None
+    if cause := cause or (absence.of_the_subject(case) if case.searches else None):
+        return cause
+    if case.declined and case.candidates and not case.evidence:
+        case.note("recording", f"Search was sure of nothing. What came first was {case.candidates[0].url}.")
+    return case.leave_open("recording", "Nothing shows a fault until it is known what the answer should be.")
+
+
+def _since_then(case: Case) -> Cause | None:
+    """An edit counts only if it touches what the answer drew on, or puts a new passage first."""
+    if gone := gone_since(used_by(case.run)):
+        fact = f"It drew on what has since been edited or removed: {', '.join(hit.url for hit in gone)}"
         return case.conclude(Cause.CONTENT_CHANGED, "today's index", fact)
     today = case.research_again(retrying=True)
-    if today and today[0].hash not in {hit.hash for hit in case.result.evidence}:
-        if case.research_failures:
-            case.note("recording", f"Part of the run failed: {case.research_failures}")
-            return case.conclude(
-                Cause.PROVIDER, "rerun", "With nothing failing, the best evidence is different."
-            )
-        return case.conclude(Cause.CONTENT_CHANGED, "rerun", f"The same search now leads to {today[0].url}.")
-    if cause := _led_away_by_history(case):
-        return cause
-    if declined and today == () and (absent := _absent_words(case)):
-        return case.conclude(
-            Cause.CONTENT_GAP, "rerun", f"It is still declined, and no candidate has: {absent}"
-        )
-    if case.result.outcome != Outcome.DECLINED:
-        case.note("today's index", "The pages that it cites are unchanged.")
-    return case.conclude(Cause.UNDETERMINED, "recording", "Nothing shows a fault without an expectation.")
-
-
-def _led_away_by_history(case: Case) -> Cause | None:
-    """A question that names its own subject, and that the history sent to other pages altogether."""
-    question = case.run.input.question
-    if case.result.standalone_question == question or followups.recognise(question):
+    if not (today and (best := evidence_of(today)[:1])) or best[0].hash in {h.hash for h in case.evidence}:
         return None
-    alone = case.research_again(history=False)
-    if not alone or {hit.page.url for hit in alone} & {page.url for page in case.result.sources}:
+    if case.research_failures:
+        case.note("recording", f"Part of the run failed: {case.research_failures}")
+        return case.conclude(Cause.PROVIDER, "rerun", "With nothing failing, the best evidence is different.")
+    fact = f"The same question now leads to {best[0].url}."
+    is_new = best[0].hash not in {hit.hash for hit in case.candidates}
+    if is_new and before_writing.is_the_contents_doing(case, today):
+        return case.conclude(Cause.CONTENT_CHANGED, "rerun", fact)
+    return case.leave_open("rerun", fact, advice.SEE_TODAYS)
+
+
+def _led_away(case: Case) -> Cause | None:
+    """A question that names a subject of its own, which its context drowned and which it finds alone."""
+    given = case.run.input
+    follow_up = followups.recognise(given.question)
+    if not (case.has_history or given.page) or (follow_up and len(question_terms(given.question)) < 2):
         return None
-    case.note(
-        "recording", f"With the thread's history, the search was for: {case.result.standalone_question}"
-    )
-    return case.conclude(
-        Cause.HISTORY, "rerun", f"Without the history, the question leads to {alone[0].url}."
-    )
-
-
-def _absent_words(case: Case) -> str:
-    """The question's words that nothing found has, if they are most of it."""
-    asked = question_terms(case.result.standalone_question)
-    seen = set(terms(" ".join(f"{hit.page.title} {hit.text}" for hit in case.candidates)))
-    absent = [term for term in asked if term not in seen]
-    return ", ".join(absent[:10]) if 2 * len(absent) > len(asked) else ""
+    held = absence.best_share(given.question, map(absence.whole, used_by(case.run)))
+    # A real follow-up is often answered in other words than its own, so the test is harder for one.
+    if held > (0 if follow_up else 1 / 2) or (follow_up and follow_up.kind is followups.Kind.PRONOUN):
+        return None
+    alone = evidence_of(case.research_again(replace(given, history=History(), page=None)))[:1]
+    if absence.best_share(given.question, map(absence.whole, alone)) <= 1 / 2:
+        return None
+    if alone[0].page.url in {hit.page.url for hit in evidence_of(case.research_again())[:1]}:
+        return None  # It leads there in its context too.
+    if alone[0].page.url in {page.url for page in case.result.sources}:
+        return None
+    case.page = alone[0].url
+    fact = f"Asked alone, the question leads to {alone[0].url}, which has most of its words."
+    if case.has_history:
+        case.note("recording", misreading.in_thread(case))
+    return case.conclude(Cause.HISTORY if case.has_history else Cause.CURRENT_PAGE, "rerun", fact)

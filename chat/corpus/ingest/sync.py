@@ -60,7 +60,7 @@ def remove_source(source: Source) -> int:
 
 def preview(source: Source) -> Iterator[Entry]:
     """What a sync would find, with nothing stored."""
-    for entry in _entries(source, {}, _quietly):
+    for entry in entries(source, {}):
         if isinstance(entry, Found):
             try:
                 entry.read()
@@ -76,7 +76,7 @@ def _alone(source: str, *, wait: bool = True) -> AbstractContextManager[bool]:
 def _sync(source: Source, progress: Progress, *, claims_urls: bool) -> Report:
     reconciler = Reconciler(source, claims_urls=claims_urls)
     try:
-        return reconciler.run(_entries(source, _known(source, reconciler.stored), progress))
+        return reconciler.run(entries(source, _known(source, reconciler.stored), progress))
     except Exception as error:
         Source.objects.filter(pk=source.pk).update(error=str(error) or repr(error), synced_at=timezone.now())
         raise
@@ -90,7 +90,7 @@ def _known(source: Source, fingerprints: Mapping[str, str]) -> dict[str, str]:
     return known | dict.fromkeys(left_out, "")
 
 
-def _entries(source: Source, known: Mapping[str, str], progress: Progress) -> Iterator[Entry]:
+def entries(source: Source, known: Mapping[str, str], progress: Progress = _quietly) -> Iterator[Entry]:
     """The first page to claim a URL has it."""
     reader = _reader(source, known)
     source.generator = reader.name

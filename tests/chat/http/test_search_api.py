@@ -1,5 +1,3 @@
-from django.urls import reverse
-
 from chat.http import search_api
 
 
@@ -26,15 +24,3 @@ def test_the_public_are_rate_limited(visitor):
     # Twice the limit, as the minute may turn on the way.
     statuses = (visitor.http.get("/api/search").status_code for _ in range(2 * search_api.PER_MINUTE + 1))
     assert 429 in statuses
-
-
-def test_the_playground_shows_staff_the_scores_the_quotes_and_a_decline(site, client, admin_client):
-    url = reverse("admin:chat_playground_changelist")
-    site.write("html", "Scripts <b>", "A <script>alert(1)</script> element runs code.")
-    page = admin_client.get(url, {"q": "script element"}).text
-    assert "would quote" in page
-    assert "&lt;script&gt;alert(1)" in page
-    assert "<script>alert(1)" not in page
-    assert "would be declined" in admin_client.get(url, {"q": "volcano"}).text
-    assert "A catalogue question" in admin_client.get(url, {"q": "What ETF articles do you have?"}).text
-    assert client.get(url).status_code == 302

@@ -2,7 +2,7 @@ import pytest
 from django.test import Client
 
 from chat.models import CacheEntry, ChatLog, Recording
-from observability import investigations
+from observability import document, investigations
 from observability.models import Feedback, Investigation
 from tests.observability.console.pages import Page, url_of
 from tests.support.logs import logged
@@ -175,3 +175,59 @@ def test_not_even_a_superuser_can_change_or_delete_the_evidence(admin_client):
         assert admin_client.post(url, {"post": "yes", "question": "Else"}).status_code == 403
     admin_client.post("/admin/chat/chatlog/", selected)
     assert ChatLog.objects.get().question == "Why?"
+
+
+def test_an_offered_passage_is_picked_with_one_click(site, visitor, admin_client):
+    turn = visitor.ask("How do I install Docker?").log
+    admin_client.post(url_of(turn, "investigate"), {"action": "diagnose", "search": "wild yeast"})
+    assert Page(admin_client, turn).all("#diagnosed[data-refreshes] .pending")
+    investigations.run_pending()
+    page = Page(admin_client, turn)
+    assert page.html.css_first(".heading [value=diagnose]").attributes["form"] == "diagnose"
+    assert page.html.css_first("#diagnose [name=search]").attributes["value"] == "wild yeast"
+    offers = page.html.css(".offer")
+    assert len(offers) == 5
+
+    fields = {field.attributes["name"]: field.attributes["value"] for field in offers[0].css("[name]")}
+    admin_client.post(url_of(turn, "investigate"), fields)
+    investigations.run_pending()
+
+    assert "blog.example/sourdough/" in Page(admin_client, turn).all("#diagnosis .entry")[0]
+    assert Investigation.objects.first().report["cause"] in ("retrieval", "ranking")
+
+
+def test_a_report_of_the_first_version_opens(admin_client):
+    turn = logged("Why?")
+    findings = [{"layer": "recording", "fact": "The question was declined."}]
+    report = {
+        "trace_id": turn.trace_id,
+        "cause": "content_gap",
+        "evidence": findings,
+        "next_step": "Write it.",
+    }
+    turn.investigations.create(
+        kind="diagnosis", options={"page": "", "text": "x"}, status="done", report=report | {"version": 1}
+    )
+
+    shown = Page(admin_client, turn).text("#diagnosis .entry")
+
+    assert all(part in shown for part in ("content_gap", "The question was declined.", "Write it."))
+
+
+def test_the_page_and_the_document_show_how_a_question_was_understood(
+    site, visitor, with_model, admin_client
+):
+    visitor.ask("How is sourdough baked?", "t")
+    with_model.script(planner=[{}, {"searches": ["Docker daemon"]}], writer=["NO_ANSWER"])
+    turn = visitor.ask("Does sourdugh need yeast?", "t").log
+
+    page, understood = Page(admin_client, turn), document.build(turn).understanding
+
+    rows = " ".join(page.all("#understood .rows > *"))
+    for part in ("A plain question", "sourdugh to sourdough", "Second look", "Focus before How is sourdough"):
+        assert part in rows
+    assert "Second look: Search for Docker daemon" in page.text("#evidence")
+    first, *_, last = understood["searches"]
+    assert (first["second_look"], last["second_look"]) == (False, True)
+    assert first["corrections"] == {"sourdugh": "sourdough"}
+    assert f"odds {first['odds']:+.1f}" in page.text("#evidence")
