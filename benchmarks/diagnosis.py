@@ -231,19 +231,16 @@ def trials(site: Site, questions: list[Question], causes, rng: random.Random):
                 raise SystemExit(f"{cause} could not be planted")
         site.model.scripts.clear()
         given = {"page and text": (q.page, q.answer), "page": (q.page, ""), "nothing": ("", "")}
-        found = {name: diagnose(log, Expectation(*told)).cause.value for name, told in given.items()}
+        found = {
+            name: diagnose(log, Expectation(*told), offer=False).cause.value for name, told in given.items()
+        }
         print(cause, found, q.text, flush=True)
         yield cause, found
 
 
 def report(results) -> None:
-    confusion = Counter((cause, found["page and text"]) for cause, found in results)
-    print(f"\n| Planted | {' | '.join(CAUSES)} | undetermined |")
-    for cause in CAUSES:
-        print(
-            f"| {cause} | {' | '.join(str(confusion[cause, c] or '') for c in [*CAUSES, 'undetermined'])} |"
-        )
     for told in results[0][1]:
+        print(Counter(f"{cause} as {found[told]}" for cause, found in results if found[told] != cause))
         right = sum(found[told] == cause for cause, found in results)
         open_ = sum(found[told] == "undetermined" for _, found in results)
         print(f"Told {told}: {right} right, {open_} undetermined, {len(results) - right - open_} wrong")

@@ -28,7 +28,8 @@ _MENDED_BY_PREFERRING = {
 }
 
 
-def diagnose(log: ChatLog, expected: Expectation) -> Diagnosis:
+def diagnose(log: ChatLog, expected: Expectation, *, offer: bool = True) -> Diagnosis:
+    """Unless the right passage is known, `offer` spends a few seconds on finding the likeliest."""
     turn = subject.load(log)
     if log.status != ChatLog.Status.COMPLETED or turn.run is None or turn.run.result is None:
         ended = f"The turn is {log.status}, so the visitor got no answer. {log.error}".strip()
@@ -44,7 +45,8 @@ def diagnose(log: ChatLog, expected: Expectation) -> Diagnosis:
 
     place = where_on_site(case.expected) if case.expected else None
     is_placed = place and (case.expected.passage or case.expected.text)
-    passages = () if is_placed and not expected.search else likeliest.passages(log, expected.search.strip())
+    offer = offer and bool(expected.search or not is_placed)
+    passages = likeliest.passages(log, expected.search.strip()) if offer else []
     next_step = case.advice or advice.FOR_CAUSE[cause]
     if next_step.action is Action.PICK and not passages:
         next_step = advice.WRITE_IT

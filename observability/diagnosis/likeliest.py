@@ -57,7 +57,10 @@ def _wordings(turn: Subject) -> list[SearchRequest]:
         wordings.append(replace(understood, earlier=focus.questions, near=near, lean=1))
     if note := Feedback.objects.filter(turn=log).values_list("note", flat=True).first():
         wordings.append(replace(alone, question=f"{note[:200]} {alone.question}"))
-    return list(dict.fromkeys((*wordings, _expanded(turn, understood))))
+    wordings.append(expanded := _expanded(turn, understood))
+    if expanded.hypothetical:  # Alone too, for when the question's own words are what misled.
+        wordings.append(replace(alone, question=expanded.hypothetical))
+    return list(dict.fromkeys(wordings))
 
 
 def _expanded(turn: Subject, request: SearchRequest) -> SearchRequest:
