@@ -27,6 +27,7 @@ SWEEPS = {
     "chat.tasks.sync_sources": ("index", 30),
     "observability.tasks.run_investigations": ("shadow", 2),
     "observability.tasks.review_turns": ("shadow", 20),
+    "observability.tasks.check_fixes": ("shadow", 10),
     "shadow.tasks.run_evaluations": ("shadow", 2),
     "shadow.tasks.run_shadows": ("shadow", 2),
 }

@@ -20,7 +20,7 @@ from chat.runtime import locks
 from observability import retention
 from observability.export import outbox
 from observability.metrics import totals
-from observability.models import Doubt, Export, Feedback
+from observability.models import Doubt, Export, Feedback, Fix, Investigation
 
 ERASED = "[This answer came from a conversation that has been erased.]"
 
@@ -41,6 +41,8 @@ class Erasure:
     """Its turns that may have been exported."""
     traces_of_others: list[str]
     """Other visitors' turns that may have been exported with one of its answers."""
+    fixes: list[int]
+    """Those made for its turns. They stay, with the wording that their authors adopted."""
 
 
 def erase(thread: Thread, *, dry_run: bool = False) -> Erasure:
@@ -66,13 +68,15 @@ def _erase(thread: Thread) -> Erasure:
     doomed = NestedObjects(DEFAULT_DB_ALIAS)
     for rows in (threads, *_made_from(ChatLog.objects.filter(Q(pk__in=hits) | Q(pk__in=readers)))):
         doomed.collect(rows)
+    doomed.collect(Investigation.objects.filter(kind=Investigation.Kind.TRIAL))  # A backtest quotes anyone.
+    fixes = sorted(Fix.in_force().filter(trace_id__in=turns.values("pk")).values_list("pk", flat=True))
     quotations = [*questions, *map(normal_form, questions), *(each.name for each in locked)]
     doomed.collect(_admin_notes(doomed.data, quotations))
     deleted = Counter({str(m._meta.verbose_name_plural): len(rows) for m, rows in doomed.data.items()})
     totals.keep_counting(turns)
     doomed.delete()
     sessions = [key.hex for key in sorted(each.pk for each in locked)]
-    return Erasure(deleted, overwritten, thread.created_at, sessions, traces, traces_of_others)
+    return Erasure(deleted, overwritten, thread.created_at, sessions, traces, traces_of_others, fixes)
 
 
 def _exported(turns: QuerySet[ChatLog]) -> list[str]:

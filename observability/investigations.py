@@ -11,6 +11,7 @@ from chat.runtime import locks
 from observability.diagnosis.diagnose import diagnose
 from observability.diagnosis.report import Diagnosis
 from observability.expectations import Expectation
+from observability.fixes.trials import Findings, Trial, carry_out
 from observability.models import Investigation
 from observability.replay.turns import Changes, Replay, replay
 
@@ -21,9 +22,10 @@ MAX_ATTEMPTS = (
 )
 
 
-def queue(turn: ChatLog, options: Changes | Expectation) -> Investigation:
+def queue(turn: ChatLog, options: Changes | Expectation | Trial) -> Investigation:
     """`Changes` asks for a replay, and an `Expectation`, which may be empty, for a diagnosis."""
-    kind = Investigation.Kind.REPLAY if isinstance(options, Changes) else Investigation.Kind.DIAGNOSIS
+    kinds = {Changes: Investigation.Kind.REPLAY, Trial: Investigation.Kind.TRIAL}
+    kind = kinds.get(type(options), Investigation.Kind.DIAGNOSIS)
     return Investigation.objects.create(turn=turn, kind=kind, options=msgspec.to_builtins(options))
 
 
@@ -46,11 +48,13 @@ def last_offered(turn: ChatLog) -> tuple[Hit, ...]:
     return msgspec.convert(report, Diagnosis).passages if report else ()
 
 
-def report_of(investigation: Investigation) -> Replay | Diagnosis | None:
+def report_of(investigation: Investigation) -> Replay | Diagnosis | Findings | None:
     if investigation.report is None:
         return None
     if investigation.kind == Investigation.Kind.REPLAY:
         return msgspec.convert(investigation.report, Replay)
+    if investigation.kind == Investigation.Kind.TRIAL:
+        return msgspec.convert(investigation.report, Findings)
     return msgspec.convert(investigation.report, Diagnosis)
 
 
@@ -68,9 +72,11 @@ def _run(investigation: Investigation) -> None:
         return
     row.update(attempts=investigation.attempts + 1)
     try:
-        report: Replay | Diagnosis
+        report: Replay | Diagnosis | Findings
         if investigation.kind == Investigation.Kind.REPLAY:
             report = replay(investigation.turn, msgspec.convert(investigation.options, Changes))
+        elif investigation.kind == Investigation.Kind.TRIAL:
+            report = carry_out(investigation.turn, msgspec.convert(investigation.options, Trial))
         else:
             report = diagnose(investigation.turn, msgspec.convert(investigation.options, Expectation))
     except Exception as error:

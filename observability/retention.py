@@ -43,6 +43,9 @@ def prune() -> None:
         # What is left of those logs: a fork's copy of them, and the admin's notes on what staff did.
         Thread.objects.filter(created_at__lt=old_logs, inherited__isnull=False).update(inherited=None)
         admin_notes().filter(action_time__lt=old_logs).delete()
+        # A backtest quotes other turns than its own, and is soon out of date.
+        yesterday = timezone.now() - timedelta(days=1)
+        Investigation.objects.filter(kind=Investigation.Kind.TRIAL, requested_at__lt=yesterday).delete()
     if any(pruned):
         logger.info("Pruned %d chat logs, %d more recordings and %d empty threads", *pruned)
 

@@ -19,6 +19,16 @@ def review_turns() -> None:
 
 
 @shared_task
+def check_fixes() -> None:
+    from observability.models import Fix
+
+    if Fix.in_force().exists():
+        from observability.fixes import cases
+
+        cases.check_due(seconds=10)  # What is left waits for the next sweep, so that trials are not held up.
+
+
+@shared_task
 def export_to_langfuse() -> None:
     from observability.export import outbox
 

@@ -11,6 +11,7 @@ from django.utils.html import escape, format_html
 
 from chat.corpus import profile
 from chat.models import ProviderKey, RagSettings
+from chat.pipeline.config import Line, Text
 from chat.providers import endpoints, keys
 from chat.turn import saved_settings
 from chat.turn.saved_settings import FIELDS
@@ -28,6 +29,10 @@ def _form_field(name: str) -> forms.Field:
     pieces = escape(setting.metadata["about"]).split("`")
     about = "".join(f"<code>{piece}</code>" if place % 2 else piece for place, piece in enumerate(pieces))
     field = _FORM_FIELDS[type(setting.default)](label=name, help_text=about, required=False)
+    if setting.type == Text:
+        field.widget = forms.Textarea({"rows": 5})
+    if setting.type in (Line, Text):
+        field.widget.attrs["class"] = "vLargeTextField"
     field.show_hidden_initial = True  # So that saving the page undoes no change made since it was opened.
     return field
 
@@ -45,7 +50,7 @@ class _SettingsFormBase(forms.ModelForm[RagSettings]):
         }
         for name in detected.keys() & self.fields.keys():
             field, value = self.fields[name], detected[name]
-            field.widget.attrs |= {"placeholder": value, "class": "vLargeTextField"}
+            field.widget.attrs["placeholder"] = value
             field.help_text += (
                 format_html("<br>Detected: <q>{}</q>", value) if value else "<br>None was detected."
             )

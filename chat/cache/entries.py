@@ -13,9 +13,9 @@ import msgspec
 from django.conf import settings
 
 from chat.cache import meaning
-from chat.corpus.queries import CatalogueRequest, CatalogueResult, Profile, SearchRequest, SearchResult
+from chat.corpus.queries import Asked, CatalogueRequest, CatalogueResult, Profile, SearchRequest, SearchResult
 from chat.models import CacheEntry, ChatLog
-from chat.pipeline import languages
+from chat.pipeline import fixed, languages
 from chat.pipeline.config import RagConfig
 from chat.pipeline.prompting import PROMPTS_HASH
 from chat.pipeline.run import Outcome, Run
@@ -35,6 +35,9 @@ class Basis:
     searches: tuple[SearchRequest, ...]
     catalogues: tuple[CatalogueRequest, ...]
     found: str
+    asked: Asked | None = None
+    fix: int = 0
+    """The fix that decided that question, if any did."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +104,8 @@ async def entry_for(asked: Address, log: ChatLog, run: Run) -> CacheEntry | None
             (call.reply for call in run.searches if call.reply),
             (call.reply for call in run.catalogues if call.reply),
         ),
+        fixed.asked(run.input),
+        run.input.ruling.fix if run.input.ruling else 0,
     )
     return CacheEntry(
         key=asked.key,

@@ -86,8 +86,12 @@ async def _finds_the_same(stored: list[tuple[object]]) -> bool | None:
     basis = msgspec.convert(stored[0][0], Basis) if stored else None
     if basis is None or not (basis.searches or basis.catalogues):
         return False
-    searches = [await LiveIndex().search(request) for request in basis.searches]
-    catalogues = [await LiveIndex.catalogue(request) for request in basis.catalogues]
+    index = await LiveIndex.now()
+    ruling = await index.ruling(basis.asked) if basis.asked else None
+    if (ruling.fix if ruling else 0) != basis.fix:
+        return False
+    searches = [await index.search(request) for request in basis.searches]
+    catalogues = [await index.catalogue(request) for request in basis.catalogues]
     if any(found.failures for found in searches) or any(found.failures for found in catalogues):
         return None
     return entries.fingerprint(searches, catalogues) == basis.found

@@ -149,6 +149,8 @@ class IndexState(models.Model):
     """Each `embedding.Choice` that the vectors have followed. The last is in force."""
     profile = models.JSONField(default=dict)
     """The `Profile` that the latest sync worked out."""
+    fixes = models.JSONField(default=dict, db_default={})
+    """The owner's fixes that are in force, as `Rules`."""
 
     class Meta:
         db_table = "index_state"

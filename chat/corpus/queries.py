@@ -56,6 +56,26 @@ class Hit:
 
 
 @dataclass(frozen=True, slots=True)
+class Asked:
+    """A question, as it is compared with those that the owner has fixed."""
+
+    question: str
+    about: str = ""
+    """If it does not stand alone: the earlier question that it leans on, or the title of the page."""
+    page: str = ""
+    """That page's URL."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """What a fix says of a question: reply with this text or, if there is none, answer from its page."""
+
+    fix: int
+    answer: str = ""
+    pages: tuple[PageRef, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class SearchRequest:
     question: str
     language: str
@@ -86,6 +106,8 @@ class SearchRequest:
     """The most evidence to give, in bytes."""
     doubtful: bool = False
     """Give evidence that may well not answer, for a model to judge."""
+    fix: int = 0
+    """Search only the page that this fix prefers."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +124,8 @@ class SearchResult:
     """The log odds that the first candidate answers. Above zero, it may be quoted."""
     corrections: dict[str, str] = field(default_factory=dict)
     """The site's word for each slip in the question."""
+    fixes: tuple[int, ...] = ()
+    """Those that shaped it."""
 
     @property
     def evidence(self) -> tuple[Hit, ...]:
@@ -147,6 +171,8 @@ class CatalogueResult:
     """By URL, for each of `pages` that stands for its whole series."""
     remaining: int = 0
     """The entries after these."""
+    fixes: tuple[int, ...] = ()
+    """Those that shaped it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,8 @@ from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 from ninja.responses import codes_4xx
 
+from chat.corpus.live import LiveIndex
 from chat.corpus.queries import SearchRequest
-from chat.corpus.search.hybrid import search
 from chat.http.public import Refusal, public
 from chat.pipeline.languages import answer_language
 from chat.runtime import db
@@ -45,7 +45,8 @@ async def search_passages(
     try:
         config = await saved_settings.current()
         rerank = staff and config.reranker_enabled
-        found = await search(
+        index = await LiveIndex.now()
+        found = await index.search(
             SearchRequest(question, answer_language(question), rerank, config.page_index_enabled)
         )
     except db.Unavailable as error:

@@ -6,7 +6,17 @@ Planner calls, four Writer calls and three Critic calls.
 
 from dataclasses import replace
 
-from chat.pipeline import citations, critic, focus, outcomes, planner, profile_replies, validation, writer
+from chat.pipeline import (
+    citations,
+    critic,
+    fixed,
+    focus,
+    outcomes,
+    planner,
+    profile_replies,
+    validation,
+    writer,
+)
 from chat.pipeline.engine import Context
 from chat.pipeline.plans import Intent, Plan
 from chat.pipeline.research import Findings, research
@@ -19,8 +29,10 @@ MAX_DRAFTS = 3
 
 
 async def answer(run: Context) -> RunResult:
+    if run.ruling and run.ruling.answer:
+        return await fixed.written(run, run.ruling)
     async with run.step("Planner") as details:
-        plan = await planner.plan(run)
+        plan = fixed.plan(run, run.ruling) if run.ruling else await planner.plan(run)
         details.update(
             follow_up=bool(run.history.turns) and plan.question != run.question,
             catalogue=plan.listing is not None,
@@ -56,7 +68,7 @@ async def _carried_out(
     if findings.catalogue and not findings.evidence:
         return findings, await outcomes.extracted(run, plan, findings, Outcome.QUOTED)
     if seen.issuperset(hit.hash for hit in findings.evidence):
-        return findings, outcomes.declined(plan, findings)
+        return findings, outcomes.declined(run, plan, findings)
     if not run.has_model("writer"):
         return findings, await _quoted(run, plan, findings)
     try:
@@ -72,7 +84,7 @@ async def _quoted(run: Context, plan: Plan, findings: Findings) -> RunResult:
         details["quoting"] = True
     async with run.step("Validation") as details:
         details["passed"] = passed = citations.links_only_to(result.answer, findings.evidence)
-    return result if passed else outcomes.declined(plan, findings)
+    return result if passed else outcomes.declined(run, plan, findings)
 
 
 async def _drafted(run: Context, plan: Plan, findings: Findings) -> RunResult | None:
@@ -82,7 +94,7 @@ async def _drafted(run: Context, plan: Plan, findings: Findings) -> RunResult | 
             details["attempt"] = attempt
             reply = await writer.write(run, plan, findings, rejected=draft)
         if writer.gives_up(reply.text):
-            return None if findings.catalogue else outcomes.declined(plan, findings)
+            return None if findings.catalogue else outcomes.declined(run, plan, findings)
         draft = await _reviewed(run, plan, findings, reply)
         if not draft.problems:
             return outcomes.answered(plan, findings, draft)

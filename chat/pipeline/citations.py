@@ -114,6 +114,11 @@ def publish(text: str, evidence: Sequence[Hit], sources: Sequence[PageRef] = ())
     return published if links_only_to(published, evidence) else release(markdown.escape(rewritten))
 
 
+def as_text(words: str) -> str:
+    """One line that shows as it was typed, with no link or markup."""
+    return publish(markdown.escape(" ".join(words.split())), [])
+
+
 def publish_draft(draft: str, evidence: Sequence[Hit]) -> tuple[str, tuple[PageRef, ...]]:
     """An accepted draft as the visitor gets it, and the pages that it cites, best first."""
     sources = pages_of(evidence[number - 1] for number in sorted(cited(draft)))

@@ -15,6 +15,8 @@ Count = Annotated[int, Meta(ge=0, le=2_000_000_000)]
 Days = Annotated[int, Meta(ge=1, le=36_500)]
 Seconds = Annotated[float, Meta(gt=0, le=600)]
 Line = Annotated[str, Meta(max_length=500)]
+Text = Annotated[str, Meta(max_length=2000)]
+"""The only kind of setting that may have several lines."""
 
 
 def setting(default: T, group: str, about: str, *, shapes_answers: bool = False) -> T:
@@ -79,6 +81,13 @@ class RagConfig:
         "Site",
         "Up to eight main topics, with commas between. Empty uses its categories, tags or sections.",
     )
+
+    instructions: Text = setting(
+        "", "Voice", "Tone and house rules for the Writer. Quotes cannot follow them.", shapes_answers=True
+    )
+    welcome_message: Line = setting("", "Voice", "What the widget opens with, and the reply to a greeting.")
+    decline_message: Line = setting("", "Voice", "What is said when the site has no answer.")
+    contact_url: Line = setting("", "Voice", "An `http`, `https` or `mailto` link to offer with a decline.")
 
     semantic_cache_enabled: bool = setting(True, "Cache", "Serve a stored answer to a repeated question.")
     semantic_cache_threshold: Share = setting(

@@ -37,6 +37,7 @@ class Context:
     def __init__(self, run: Run, ports: Recorder, on_step: OnStep | None) -> None:
         self.question, self.history, self.config = run.input.question, run.input.history, run.input.config
         self.page, self.today, self.profile = run.input.page, run.input.today, run.input.profile
+        self.ruling = run.input.ruling
         self.index: SearchPort = ports
         self._run, self._ports, self._on_step = run, ports, on_step
 

@@ -18,7 +18,7 @@ async def execute(run: Run, models: ModelPort, index: SearchPort, on_step: OnSte
     context = Context(run, ports, on_step)
     engine = run.input.config.pipeline_engine
     try:
-        if engine == BUILTIN:
+        if engine == BUILTIN or run.input.ruling:  # An owner's engine knows nothing of fixes.
             run.result = await builtin.answer(context)
         else:
             run.result = await _from_own_engine(load_engine(engine), context)
@@ -38,7 +38,7 @@ async def _from_own_engine(engine: Engine, run: Context) -> RunResult:
     findings = Findings(tuple(proposal.evidence), run.question, tuple(proposal.related))
     text = without_reasoning(proposal.text.replace("\0", ""))
     if not (text and findings.evidence) or writer.gives_up(text):
-        return outcomes.declined(plan, findings)
+        return outcomes.declined(run, plan, findings)
     draft = await validation.validate(run, text, findings, plan.language)
     if proposal.critique and not draft.problems:
         objections = critic.objections(proposal.critique)

@@ -29,7 +29,7 @@ async def extracted(run: Context, plan: Plan, findings: Findings, outcome: Outco
     return (
         _result(_corrected(plan, findings) + answer, outcome, findings, sources)
         if answer
-        else declined(plan, findings)
+        else declined(run, plan, findings)
     )
 
 
@@ -40,9 +40,13 @@ async def degraded(run: Context, plan: Plan, findings: Findings) -> RunResult:
     return result
 
 
-def declined(plan: Plan, findings: Findings) -> RunResult:
-    words = WORDING[plan.language]
-    return _result(words.declining + words.closest * bool(findings.related), Outcome.DECLINED, findings, ())
+def declined(run: Context, plan: Plan, findings: Findings) -> RunResult:
+    words, config = WORDING[plan.language], run.config
+    answer = citations.as_text(config.decline_message) if config.decline_message else words.declining
+    answer += words.closest * bool(findings.related)
+    if config.contact_url:
+        answer += f"\n\n{markdown.link(words.contact, config.contact_url)}"
+    return _result(answer, Outcome.DECLINED, findings, ())
 
 
 def _corrected(plan: Plan, findings: Findings) -> str:

@@ -12,10 +12,11 @@ from chat.pipeline.wording import WORDING
 def reply(run: Context, plan: Plan) -> RunResult:
     site, words = run.profile, WORDING[plan.language]
     facts = {
-        "site": _text(site.name) or words.this_site,
-        "topics": words.comma.join(map(_text, site.topics)),
-        "authors": words.comma.join(map(_text, site.authors)),
-        "description": _text(site.description),
+        "site": citations.as_text(site.name) or words.this_site,
+        "topics": words.comma.join(map(citations.as_text, site.topics)),
+        "authors": words.comma.join(map(citations.as_text, site.authors)),
+        "description": citations.as_text(site.description),
+        "welcome": citations.as_text(run.config.welcome_message),
         "pages": f"{site.pages:,}",
     }
     topics = [words.topics] if site.topics else []
@@ -34,7 +35,7 @@ def reply(run: Context, plan: Plan) -> RunResult:
         case Remark.ASSISTANT:
             lines = [words.assistant, *topics]
         case Remark.HELLO:
-            lines = [words.hello]
+            lines = ["{welcome}" if run.config.welcome_message else words.hello]
         case Remark.THANKS:
             lines = [words.thanks]
         case Remark.GOODBYE:
@@ -48,7 +49,3 @@ def reply(run: Context, plan: Plan) -> RunResult:
     return RunResult(
         answer + "".join(f" {markdown.link('[1]', p.url)}" for p in sources), outcome, plan.question, sources
     )
-
-
-def _text(words: str) -> str:
-    return citations.publish(markdown.escape(" ".join(words.split())), [])

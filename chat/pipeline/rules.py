@@ -6,7 +6,7 @@ from chat.corpus.queries import SearchRequest
 from chat.pipeline import languages, plans
 from chat.pipeline.engine import Context
 from chat.pipeline.plans import Intent, Plan
-from chat.pipeline.run import Focus
+from chat.pipeline.run import Focus, RunInput
 from chat.pipeline.signals import aspects, comparisons, followups, listings, remarks
 from chat.pipeline.signals.followups import FollowUp, Kind
 from chat.pipeline.signals.remarks import Remark
@@ -23,7 +23,7 @@ def plan(run: Context, reworded: str = "") -> Plan:
     question = reworded or languages.without_request(run.question)
     if not remarks.recognise(question):
         question = remarks.without_opener(question)
-    asked, focus = Plan(question, language), _focus(run)
+    asked, focus = Plan(question, language), focus_of(run)
     if (picked := remarks.pick(question)) and -len(focus.listed) <= picked[0] < len(focus.listed):
         url, rest = focus.listed[picked[0]], picked[1].strip()
         if remarks.names_nothing(rest):
@@ -38,7 +38,7 @@ def plan(run: Context, reworded: str = "") -> Plan:
     return _answer(run, asked, focus)
 
 
-def _focus(run: Context) -> Focus:
+def focus_of(run: Context | RunInput) -> Focus:
     """A visitor who has moved to another page means that page by "this", and no longer the last answer."""
     focus = run.history.focus
     if run.page and (not (focus.questions or focus.listing) or focus.at != run.page.url):
@@ -53,7 +53,7 @@ def of_page(run: Context, asked: Plan, url: str) -> Plan:
 
 
 def of_remark(run: Context, asked: Plan, remark: Remark) -> Plan:
-    focus, about = _focus(run), run.profile.about
+    focus, about = focus_of(run), run.profile.about
     if remark is Remark.MORE and focus.listing and not focus.pages:
         return replace(asked, intent=Intent.LIST, listing=replace(focus.listing, language=asked.language))
     if remark is Remark.AUTHOR and not run.profile.authors:

@@ -13,6 +13,7 @@ from chat.corpus.queries import (
     Profile,
     QuoteRequest,
     QuoteResult,
+    Ruling,
     SearchRequest,
     SearchResult,
 )
@@ -89,6 +90,8 @@ class RunInput:
     """The indexed page that the visitor is on."""
     today: date | None = None
     profile: Profile = Profile()
+    ruling: Ruling | None = None
+    """Of the owner's fix for this question, if there is one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,6 +184,14 @@ class Run:
     def usage(self) -> Usage:
         usages = [call.reply.usage for call in self.model_calls if call.reply]
         return Usage(sum(usage.input for usage in usages), sum(usage.output for usage in usages))
+
+    @property
+    def fixes(self) -> list[int]:
+        """The owner's fixes that shaped it."""
+        replies = [*(call.reply for call in self.searches), *(call.reply for call in self.catalogues)]
+        used = {fix for reply in replies if reply for fix in reply.fixes}
+        ruling = self.input.ruling
+        return sorted(used | {ruling.fix} if ruling and ruling.answer else used)
 
     @property
     def failures(self) -> list[str]:

@@ -15,6 +15,7 @@ class Wording:
     nothing_on: str = "I found nothing on “{side}”."
     declining: str = "I couldn't find an answer to that on this site."
     closest: str = " These pages come closest."
+    contact: str = "Get in touch"
 
     listing_none: str = "I found no pages{period}."
     listing_one: str = "I found 1 page{period}:"
@@ -54,6 +55,7 @@ _TRADITIONAL = Wording(
     nothing_on="找不到關於「{side}」的內容。",
     declining="我在這個網站上找不到這個問題的答案。",
     closest="以下是最接近的頁面。",
+    contact="聯絡我們",
     listing_none="{period}沒有找到文章。",
     listing_one="{period}共找到 1 篇文章：",
     listing_all="{period}共找到 {total} 篇文章{tagged}：",

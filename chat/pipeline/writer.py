@@ -22,6 +22,8 @@ async def write(run: Context, plan: Plan, findings: Findings, rejected: Draft | 
         fix_in_your_new_draft="\n".join(rejected.problems) if rejected else "",
     )
     system = prompting.instructions("catalogue" if findings.catalogue else "writer", plan.language)
+    if own := run.config.instructions:
+        system += f"\n{prompting.instructions('owner')}\n{prompting.sections(owners_instructions=own)}"
     return await run.ask("writer", system, prompt)
 
 

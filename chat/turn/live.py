@@ -2,9 +2,12 @@
 
 import logging
 import time
+from dataclasses import replace
 
+from chat.corpus.fixes.rules import Rules
 from chat.corpus.live import LiveIndex
 from chat.corpus.search import hybrid
+from chat.pipeline import fixed
 from chat.pipeline.config import RagConfig
 from chat.pipeline.run import Run, RunInput
 from chat.providers import chat, endpoints
@@ -47,7 +50,10 @@ async def load_local_models(config: RagConfig) -> None:
         logger.warning("Searching without a local model, which failed to load: %s", error)
 
 
-async def start(given: RunInput) -> tuple[Run, LiveModels, LiveIndex]:
-    """A new run on today's index, and its two ports."""
+async def start(given: RunInput, fixes: Rules | None = None) -> tuple[Run, LiveModels, LiveIndex]:
+    """A new run on today's index, and its two ports. `fixes` stand in for those that are in force."""
     budget_spent, index = await limits.budget_spent(await saved_settings.current()), await LiveIndex.now()
+    index = index if fixes is None else replace(index, fixes=fixes)
+    if index.fixes.answers or given.ruling:
+        given = replace(given, ruling=await index.ruling(fixed.asked(given)))
     return Run(given, index.version), LiveModels(given.config, budget_spent=budget_spent), index

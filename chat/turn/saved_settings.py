@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +12,7 @@ from django.conf import settings
 from django.db import transaction
 
 from chat.models import ProviderKey, RagSettings
-from chat.pipeline.config import RagConfig
+from chat.pipeline.config import RagConfig, Text
 from chat.pipeline.engine import BUILTIN, load_engine
 from chat.providers import endpoints, keys
 from chat.providers.errors import ProviderError
@@ -20,6 +21,7 @@ from chat.runtime.fresh import Fresh
 
 FIELDS = {field.name: field for field in dataclasses.fields(RagConfig)}
 _WORDS = {"yes": True, "on": True, "true": True, "no": False, "off": False, "false": False}
+_LINK = re.compile(r"(?:https?://[\w\[]|mailto:[^\s@]+@)[^\s<>]+", re.IGNORECASE)
 
 
 class SettingError(ValueError):
@@ -59,8 +61,10 @@ def checked(name: str, value: Any) -> Any:
         close = difflib.get_close_matches(name, FIELDS, 1)
         raise SettingError(f"{name!r} is not a setting." + (f" Did you mean {close[0]}?" if close else ""))
     if isinstance(value, str):
-        value = value.strip()
-        if not value.isprintable():
+        value = value.strip().replace("\r\n", "\n")
+        # Chinese is typed with a wide space, and some emoji are joined by a character with no width.
+        allowed = "[\n\u3000\u200d]" if FIELDS[name].type == Text else "[\u3000\u200d]"
+        if not re.sub(allowed, "", value).isprintable():
             raise SettingError(f"{name}: {value!r} has a character that cannot be printed.")
         if FIELDS[name].type is bool:
             value = _WORDS.get(value.lower(), value)
@@ -70,6 +74,8 @@ def checked(name: str, value: Any) -> Any:
             endpoints.locate(value)
         elif name == "pipeline_engine" and value != BUILTIN:
             load_engine(value)
+        elif name == "contact_url" and value and not _LINK.fullmatch(value):
+            raise SettingError(f"{name} cannot be {value!r}: it must be an http, https or mailto link.")
     except (msgspec.ValidationError, ProviderError, ImportError) as error:
         raise SettingError(f"{name} cannot be {value!r}: {error}.") from None
     return value

@@ -4,6 +4,7 @@ One file is one request, needs no CORS, and is all that a host's Content-Securit
 The modules share one scope there, so a top-level name may be declared only once among them.
 """
 
+import functools
 import json
 import re
 from collections.abc import Iterator
@@ -24,7 +25,13 @@ def _modules(name: str, seen: set[str]) -> Iterator[str]:
         yield _EXPORT.sub("", _IMPORT.sub("", source))
 
 
-def build() -> str:
+@functools.cache
+def _function_and_styles() -> tuple[str, str]:
     styles = "".join(path.read_text("utf-8") for path in sorted(FOLDER.glob("styles/*.css")))
     code = "\n".join(_modules("main.js", set()))
-    return f'((STYLES) => {{\n"use strict";\n{code}}})({json.dumps(styles)});\n'
+    return f'((STYLES, WELCOME) => {{\n"use strict";\n{code}}})', json.dumps(styles)
+
+
+def build(welcome: str = "") -> str:
+    function, styles = _function_and_styles()
+    return f"{function}({styles}, {json.dumps(welcome)});\n"

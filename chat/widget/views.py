@@ -1,7 +1,7 @@
 """`/widget.js`, and the chat page that embeds it."""
 
-import functools
 import hashlib
+import itertools
 
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse
@@ -11,8 +11,11 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import etag, require_safe
 from django.views.decorators.vary import vary_on_headers
 
+from chat.corpus.fixes import rules
 from chat.models import Page
+from chat.runtime import db, loop
 from chat.text.scripts import ENGLISH, TRADITIONAL
+from chat.turn import saved_settings
 from chat.widget import bundle
 
 SUGGESTIONS = 3
@@ -24,9 +27,12 @@ PAGE_POLICY = (
 ANY_SITE = {"Cross-Origin-Resource-Policy": "cross-origin", "Access-Control-Allow-Origin": "*"}
 
 
-@functools.cache
 def _script() -> bytes:
-    return bundle.build().encode()
+    try:
+        welcome = loop.wait(saved_settings.current()).welcome_message
+    except db.Unavailable:  # The widget can still open, and tell the visitor that chat is down.
+        welcome = ""
+    return bundle.build(welcome).encode()
 
 
 @require_safe
@@ -40,8 +46,9 @@ def script(request: HttpRequest) -> HttpResponse:
 def _suggestions(language: str) -> str:
     """The titles of the newest pages, in the form of `data-suggestions`."""
     pages = Page.objects.filter(language=language).order_by(F("published_at").desc(nulls_last=True), "id")
-    titles = pages.exclude(title__contains="|").values_list("title", flat=True)
-    return "|".join(titles[:SUGGESTIONS])
+    fixes = rules.stored()
+    named = pages.exclude(title__contains="|").values_list("title", "url")
+    return "|".join(itertools.islice((title for title, url in named if not fixes.excludes(url)), SUGGESTIONS))
 
 
 @require_safe

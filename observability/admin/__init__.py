@@ -1,3 +1,3 @@
-from observability.admin import additions, exports, playground, review, runs, threads
+from observability.admin import additions, exports, fixes, playground, review, runs, threads
 
-__all__ = ["additions", "exports", "playground", "review", "runs", "threads"]
+__all__ = ["additions", "exports", "fixes", "playground", "review", "runs", "threads"]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 # A model that is not named here is listed under its app.
 GROUPS = {
     "Conversations": ("ChatLog", "Thread", "Checkpoint", "CacheEntry"),
-    "Quality": ("Review", "ShadowRun", "SavedDataset", "SavedCase", "SavedEvaluation"),
+    "Quality": ("Review", "Fix", "ShadowRun", "SavedDataset", "SavedCase", "SavedEvaluation"),
     "Content": ("Source", "Page", "Omission", "Playground"),
     "Setup": ("RagSettings", "ProviderKey", "Export", "User", "Group"),
 }

@@ -10,6 +10,7 @@ from django.utils import timezone
 from chat.models import ChatLog, Page
 from chat.runtime import loop
 from chat.turn import limits, saved_settings
+from observability.models import Fix
 
 RECENT = timedelta(days=1)
 
@@ -38,6 +39,13 @@ def current() -> Iterator[Notice]:
             "Visitors’ addresses are unreliable.",
             f"[Turns in the last day]({turns}) came through a proxy that is not trusted. Its visitors share"
             " one quota. If it is yours, add it to `ASKAI_TRUSTED_PROXIES`.",
+        )
+    if count := Fix.in_trouble().count():
+        fixes = reverse("admin:observability_fix_changelist", query={"show": "trouble"})
+        yield Notice(
+            "warning",
+            "A fix needs a look." if count == 1 else f"{count:,} fixes need a look.",
+            f"A check has failed, or the page behind a written answer has changed. [See which]({fixes}).",
         )
     if not Page.objects.exists():
         yield Notice(

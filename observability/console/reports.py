@@ -40,19 +40,16 @@ class RequestForm(forms.Form):
         return same.first() or investigations.queue(turn, options)
 
 
-def latest(turn: ChatLog) -> dict[str, list[dict[str, Any]]]:
-    """The newest of each kind first."""
+def shown(row: Investigation) -> dict[str, Any]:
     from observability.investigations import report_of
 
-    overdue = timezone.now() - USUAL_WAIT
+    overdue = not row.attempts and row.requested_at < timezone.now() - USUAL_WAIT
+    return {"asked": row, "report": report_of(row), "overdue": overdue}
+
+
+def latest(turn: ChatLog) -> dict[str, list[dict[str, Any]]]:
+    """The newest of each kind first."""
     return {
-        kind: [
-            {
-                "asked": row,
-                "report": report_of(row),
-                "overdue": not row.attempts and row.requested_at < overdue,
-            }
-            for row in turn.investigations.filter(kind=kind)[:REPORTS_SHOWN]
-        ]
-        for kind in Investigation.Kind.values
+        kind: [shown(row) for row in turn.investigations.filter(kind=kind)[:REPORTS_SHOWN]]
+        for kind in (Investigation.Kind.REPLAY.value, Investigation.Kind.DIAGNOSIS.value)
     }

@@ -10,6 +10,7 @@ class Investigation(models.Model):
     class Kind(models.TextChoices):
         REPLAY = "replay"
         DIAGNOSIS = "diagnosis"
+        TRIAL = "trial"  # Of remedies.
 
     class Status(models.TextChoices):
         PENDING = "pending"
@@ -19,11 +20,11 @@ class Investigation(models.Model):
     turn = models.ForeignKey(ChatLog, models.CASCADE, related_name="investigations")
     kind = models.TextField(choices=Kind)
     options = models.JSONField(default=dict)
-    """A replay's `Changes`, or a diagnosis's `Expectation`."""
+    """A replay's `Changes`, a diagnosis's `Expectation`, or a `Trial`."""
     status = models.TextField(choices=Status, default=Status.PENDING, db_index=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     report = models.JSONField(null=True, blank=True)
-    """A `Replay` or a `Diagnosis`."""
+    """A `Replay`, a `Diagnosis`, or a trial's `Findings`."""
     error = models.TextField(blank=True)
     requested_at = models.DateTimeField(default=timezone.now)
 

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from chat.corpus.fixes.rules import Rules
 from chat.pipeline import facade
 from chat.pipeline.config import RagConfig
 from chat.pipeline.ports import ModelPort, SearchPort, describe
@@ -32,15 +33,19 @@ async def exactly(recorded: Run) -> Rerun:
 
 
 async def changed(
-    given: RunInput, keeping: Sequence[Call[Any, Any]] = (), work: Work = facade.execute
+    given: RunInput,
+    keeping: Sequence[Call[Any, Any]] = (),
+    work: Work = facade.execute,
+    fixes: Rules | None = None,
 ) -> Rerun:
     """Run an input outside any turn: no log, cache or quota. Its tokens count against the budget.
 
-    What it asks that `keeping` does not answer goes to today's models and index.
+    What it asks that `keeping` does not answer goes to today's models and index. `fixes` stand in for
+    those that are in force.
     """
     given = dataclasses.replace(given, profile=given.config.profile_over(given.profile))
     await live.load_local_models(given.config)
-    run, models, index = await live.start(given)
+    run, models, index = await live.start(given, fixes)
     ports = RecordedPorts(keeping, (models, index))
     try:
         return await _execute(run, ports, work)

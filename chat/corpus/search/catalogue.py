@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -44,20 +44,22 @@ class _Entry:
     labels: Sequence[str] = ()
 
 
-async def catalogue(request: CatalogueRequest) -> CatalogueResult:
+async def catalogue(request: CatalogueRequest, is_shown: Callable[[str], bool] = bool) -> CatalogueResult:
     matches = await _matches(request.topic) if request.topic else {}
     if request.topic and not matches:
         found = await search(SearchRequest(request.topic, request.language))
         meant = english.corrected(request.topic, found.corrections)
         if meant == request.topic or not (matches := await _matches(meant)):
             pages = [page for page in found.related if any(hit.page == page for hit in found.evidence)]
-            entries = [_Entry(-place, "", 0, page) for place, page in enumerate(pages)]
+            entries = [_Entry(-place, "", 0, page) for place, page in enumerate(pages) if is_shown(page.url)]
             return replace(_listing(entries, request), failures=found.failures)
     translations: defaultdict[str, list[_Entry]] = defaultdict(list)
     for key, strength, series, published, labels, *page in await db.fetch(
         _PAGES, [list(matches), list(matches.values()), not request.topic]
     ):
-        translations[key].append(_Entry(strength, series, published, PageRef(*page), labels))
+        entry = _Entry(strength, series, published, PageRef(*page), labels)
+        if is_shown(entry.page.url):
+            translations[key].append(entry)
     return _listing(_in_language(list(translations.values()), request.language), request)
 
 

@@ -11,7 +11,7 @@ from chat.text.terms import CJK_RUN, pairs, question_terms, subject
 MAX_CONCEPTS = 64
 # Neighbouring characters that the dictionary does not join are sometimes a name, and sometimes chance.
 UNKNOWN_PAIR, LONE_CHARACTER, PART_OF_WORD = 0.45, 0.5, 0.25
-_GRAMMAR = frozenset(
+GRAMMAR = frozenset(
     "的了是在有和与及或被把对为以于之其这那个也都就而从到会能要可用做让给中上下里后前时来去着过得地不没很最更还又再所该我你他她它们"
 )
 
@@ -55,14 +55,14 @@ def _as_written(run: str) -> Iterator[Concept]:
         if len(word) > 1:
             weights |= dict.fromkeys(pairs(word), len(word) / 2 / (len(word) - 1))
             weights = dict.fromkeys(word, PART_OF_WORD) | weights
-        elif word not in _GRAMMAR:
+        elif word not in GRAMMAR:
             weights[word] = LONE_CHARACTER
     return (Concept(((term,),), weight) for term, weight in weights.items())
 
 
 def _into_english(run: str) -> Iterator[Concept]:
     for word in dictionary.words(run):
-        if word not in _GRAMMAR:
+        if word not in GRAMMAR:
             yield Concept(
                 (tuple(pairs(word)) or (word,), *dictionary.translations(word)),
                 1.0 if len(word) > 1 else LONE_CHARACTER,

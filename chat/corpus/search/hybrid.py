@@ -8,7 +8,7 @@ from dataclasses import replace
 from chat.corpus.index.fields import Space
 from chat.corpus.queries import EVIDENCE_BYTES, PageRef, SearchRequest, SearchResult
 from chat.corpus.search import answerability, keywords, page_index, ranking, spelling
-from chat.corpus.search.retrieval import Candidate, Pool, retrieve, serving
+from chat.corpus.search.retrieval import WHOLE_SITE, Candidate, Pool, Scope, retrieve, serving
 from chat.providers import embedding, reranking
 from chat.providers.errors import ProviderError
 from chat.text import dictionary, english
@@ -40,17 +40,19 @@ async def warm_up(*, rerank: bool = False) -> None:
         await reranking.warm_up()
 
 
-async def search(request: SearchRequest, languages: Collection[str] = ()) -> SearchResult:
+async def search(
+    request: SearchRequest, languages: Collection[str] = (), scope: Scope = WHOLE_SITE
+) -> SearchResult:
     """Knowing the site's `languages` can spare a round trip. It never changes the result."""
     if request.page:
         return await _read(request)
-    pool = await retrieve(request, languages)
+    pool = await retrieve(request, languages, scope)
     if corrected := await spelling.corrections(request.question, pool.unknown):
         question, defines = (
             english.corrected(text, corrected) for text in (request.question, request.defines)
         )
         request = replace(request, question=question, defines=defines)
-        pool = await retrieve(request, languages)
+        pool = await retrieve(request, languages, scope)
     ranked, failures = ranking.rank(pool, request), pool.failures
     if not ranked:
         return SearchResult((), 0, failures=failures)
@@ -62,7 +64,8 @@ async def search(request: SearchRequest, languages: Collection[str] = ()) -> Sea
     odds = round(answerability.odds(ranked, request, pool) - SURE, 3)
     is_close = odds + SURE > POSSIBLE or odds + SURE == answerability.LACKS_IDENTIFIER
     is_close = is_close or (ranked[0].is_near and request.lean > 1)
-    evidence = await _evidence(ranked, request) if odds > 0 or (request.doubtful and is_close) else []
+    is_wanted = odds > 0 or (request.doubtful and is_close) or bool(scope.only)
+    evidence = await _evidence(ranked, request) if is_wanted else []
     used = {(c.page_id, c.position) for c in evidence}
     others = [c for c in ranked if (c.page_id, c.position) not in used][
         : max(0, MAX_CANDIDATES - len(evidence))

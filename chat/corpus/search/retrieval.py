@@ -78,6 +78,18 @@ class Candidate:
 
 
 @dataclass(frozen=True, slots=True)
+class Scope:
+    """The passages that a search may find, by id."""
+
+    hidden: frozenset[int] = frozenset()
+    only: frozenset[int] = frozenset()
+    """If there are any, each is a candidate, and no other is."""
+
+
+WHOLE_SITE = Scope()
+
+
+@dataclass(frozen=True, slots=True)
 class Pool:
     candidates: list[Candidate]
     model: str
@@ -129,8 +141,11 @@ class _Matches:
             self.context += DECAY**age * terms.coverage(earlier)
         self.defines = terms.coverage(spelt.definition) > 0
 
-    def best(self, lean: float) -> list[int]:
+    def best(self, lean: float, hidden: Collection[int]) -> list[int]:
         orders = [self.keyword, self.keyword * self.defines, (self.keyword + self.context) * (lean > 0)]
+        if hidden:
+            shown = np.isin(self.passages, list(hidden), invert=True)
+            orders = [scores * shown for scores in orders]
         return [
             passage for scores in orders if scores.any() for passage in self.passages[_top(scores)].tolist()
         ]
@@ -143,7 +158,9 @@ class _Matches:
                 c.context, c.defines = float(self.context[at]), bool(self.defines[at])
 
 
-async def retrieve(request: SearchRequest, languages: Collection[str] = ()) -> Pool:
+async def retrieve(
+    request: SearchRequest, languages: Collection[str] = (), scope: Scope = WHOLE_SITE
+) -> Pool:
     lookup, spelt = await _look_up(
         request, set(map(Space.of, languages or (ENGLISH, detect(request.question))))
     )
@@ -156,9 +173,8 @@ async def retrieve(request: SearchRequest, languages: Collection[str] = ()) -> P
     except ProviderError as error:
         failures.append(f"embedding: {error}")
     matches = [_Matches(space, lookup.terms[space], spelt[space]) for space in spelt]
-    found = await _fetch(
-        [at for match in matches for at in match.best(request.lean)], stored, vector, request
-    )
+    ids = scope.only or [at for match in matches for at in match.best(request.lean, scope.hidden)]
+    found = await _fetch(ids, stored, vector, request, scope)
     for match in matches:
         match.note(found)
     wordings = [(lookup.terms[s], each) for s in spelt for each in (spelt[s].asked, *spelt[s].expansions)]
@@ -238,17 +254,24 @@ async def _blend(
 
 
 async def _fetch(
-    ids: list[int], stored: StoredSet | None, vector: Floats | None, request: SearchRequest
+    ids: Collection[int],
+    stored: StoredSet | None,
+    vector: Floats | None,
+    request: SearchRequest,
+    scope: Scope,
 ) -> dict[int, Candidate]:
     """These passages, the vector's nearest, and those of the pages that the question leans on."""
     sent = None if vector is None else db.to_json(vector.tolist())
     near = list(request.near) if request.lean >= 1 else []
+    params = {"ids": str(set(ids) or "{}"), "vector": sent, "language": request.language, "near": near}
     rows = await db.fetch(
-        _statement(stored if sent else None, bool(near)),
-        {"ids": str(set(ids) or "{}"), "vector": sent, "language": request.language, "near": near},
+        _statement(stored if sent else None, bool(near), bool(scope.hidden)),
+        params | {"hidden": str(set(scope.hidden))},
     )
     found = {}
     for pk, cosine, twin, page_id, position, key, headings, anchor, text, digest, *page in rows:
+        if pk in scope.hidden or (scope.only and pk not in scope.only):
+            continue
         found[pk] = c = Candidate(
             page_id, position, key, headings, anchor, text, digest, PageRef(*page), twin
         )
@@ -257,7 +280,7 @@ async def _fetch(
 
 
 @functools.lru_cache(maxsize=8)
-def _statement(stored: StoredSet | None, with_near: bool) -> str:
+def _statement(stored: StoredSet | None, with_near: bool, with_hidden: bool) -> str:
     wanted, cosine = "%(ids)s::bigint[]", "NULL::float"
     if with_near:
         of_pages = "passages n JOIN pages ON pages.id = n.page_id WHERE url = ANY(%(near)s)"
@@ -266,7 +289,8 @@ def _statement(stored: StoredSet | None, with_near: bool) -> str:
         # The set and the cast are spelt out, as Postgres would otherwise not use the set's partial index.
         distance = f"embedding::halfvec({stored.dimensions}) <#> (SELECT %(vector)s::text::halfvec)"
         vectors = f"FROM vectors WHERE vector_set_id = {stored.id}"
-        wanted += f" || ARRAY(SELECT passage_id {vectors} ORDER BY {distance} LIMIT {BY_VECTOR})"
+        shown = "AND passage_id <> ALL(%(hidden)s::bigint[])" if with_hidden else ""
+        wanted += f" || ARRAY(SELECT passage_id {vectors} {shown} ORDER BY {distance} LIMIT {BY_VECTOR})"
         cosine = f"(SELECT -({distance}) {vectors} AND passage_id = p.id)"
     return f"""
         SELECT p.id, {cosine},

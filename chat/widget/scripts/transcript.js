@@ -13,7 +13,7 @@ function welcomeView(onAsk) {
     "div.welcome",
     {},
     h("span.emblem", {}, icon("sparkle")),
-    h("h3", {}, say.welcome),
+    h("h3", {}, WELCOME || say.welcome),
     h("p", {}, say.about),
     h("div.suggestions", {}, options.suggestions.map(suggestion)),
   );

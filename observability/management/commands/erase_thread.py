@@ -31,6 +31,9 @@ def _gone(erasure: Erasure) -> Iterator[str]:
 
 
 def _left(erasure: Erasure) -> Iterator[str]:
+    if erasure.fixes:
+        yield "Remains in fixes, which keep the wording of a question that their authors adopted:"
+        yield from (f"  fix {fix} (askai fixes --undo {fix} forgets it)" for fix in erasure.fixes)
     yield "Remains in Langfuse" + (":" if outbox.enabled() else ", if export was on at the time:")
     yield from (f"  session {key}" for key in erasure.sessions)
     yield from (f"  trace {trace_id}" for trace_id in erasure.traces)

@@ -1,0 +1,1 @@
+"""The owner's fixes, as the index applies them. `observability.fixes` makes, proves and keeps them."""

@@ -1,0 +1,159 @@
+"""Whether a question is a rewording of one that the owner has fixed.
+
+A cosine keeps other subjects out, but not near misses, which score as high as rewordings do. So the words
+that the two questions do not share are compared apart: in a rewording, those too mean the same.
+`benchmarks.fix_matching` measures the rule, and its weights are a rounded logistic fit to that data.
+"""
+
+import logging
+import math
+import re
+from collections.abc import Sequence
+
+from rapidfuzz.distance import OSA
+
+from chat.corpus.fixes import near_misses
+from chat.corpus.fixes.rules import Answer
+from chat.corpus.queries import Asked
+from chat.corpus.search.concepts import GRAMMAR
+from chat.corpus.search.spelling import LONG_WORD
+from chat.providers import embedding
+from chat.providers.encoder import Floats
+from chat.providers.errors import ProviderError
+from chat.text import dictionary, english
+from chat.text.dictionary import Spelling
+from chat.text.scripts import count_han
+from chat.text.terms import CJK_RUN, STOP_WORDS, fold, pairs, spelt_words, subject
+
+logger = logging.getLogger(__name__)
+
+LEAST_COSINE = 0.7
+FOR_A_PAGE, FOR_A_TEXT = -0.2, 0.35
+"""The least log odds. A text is sent as it stands, while a page is still searched, and read by any model."""
+CERTAIN = 100.0
+USUAL_REST, CHINESE_STRANGENESS = 0.8, 0.4
+"""What stands in where one question has no words left over, and for a word that no frequency list has."""
+LONGEST = 500
+"""A longer question, such as one with a pasted log, is matched only word for word."""
+
+_vectors: dict[str, Floats] = {}
+"""Of the fixes' own wordings, which every question is compared with."""
+
+
+async def best(answers: Sequence[Answer], asked: Asked) -> Answer | None:
+    """The closest of those that fit. Of equals, the first."""
+    for gone in _vectors.keys() - {text for each in answers for text in _wordings(each.asked)}:
+        del _vectors[gone]
+    fitting = []
+    for answer in answers:
+        odds = await _in_context(answer, asked)
+        if odds >= (FOR_A_TEXT if answer.text else FOR_A_PAGE):
+            fitting.append((odds, answer))
+    return max(fitting, key=lambda pair: pair[0])[1] if fitting else None
+
+
+def _wordings(asked: Asked) -> tuple[str, str, str]:
+    return asked.question, asked.about, f"{asked.about} {asked.question}".strip()
+
+
+async def _in_context(answer: Answer, asked: Asked) -> float:
+    """A question that leans on something must lean on the same thing, or name it."""
+    fixed = answer.asked
+    if fixed.page and asked.page:
+        return await _odds(answer, fixed.question, asked.question) if fixed.page == asked.page else -math.inf
+    if fixed.about and asked.about:
+        own = await _odds(answer, fixed.question, asked.question)
+        return min(own, await _odds(answer, fixed.about, asked.about)) if own >= FOR_A_PAGE else own
+    # What a follow-up leans on may itself be the fixed question, and then the follow-up asks something else.
+    ours, theirs = _wordings(fixed)[-1], _wordings(asked)[-1]
+    odds = await _odds(answer, ours, theirs)
+    if odds >= FOR_A_PAGE and (fixed.about or asked.about):
+        leaning, other = (fixed, theirs) if fixed.about else (asked, ours)
+        await dictionary.load()
+        adds = _unshared(_words(leaning.question), _words(leaning.about))
+        if not adds or len(_unshared(adds, _words(other))) == len(adds):
+            return -math.inf
+    return odds
+
+
+async def _odds(answer: Answer, fixed: str, asked: str) -> float:
+    if _plain(fixed) == _plain(asked):
+        return CERTAIN
+    if max(len(fixed), len(asked)) > LONGEST:
+        return -math.inf
+    asked = _respelt(asked, fixed)
+    if _plain(fixed) == _plain(asked):
+        return CERTAIN - 1
+    try:
+        return await _of_rewording(answer, fixed, asked)
+    except ProviderError as error:
+        logger.warning("With no embedding, a fix is matched only word for word: %s", error)
+        return -math.inf
+
+
+async def _of_rewording(answer: Answer, fixed: str, asked: str) -> float:
+    is_measured = embedding.model_name() == embedding.DEFAULT_MODEL
+    if is_measured and fixed not in _vectors:
+        _vectors[fixed] = await embedding.embed_question(fixed)
+    cosine = float(_vectors[fixed] @ await embedding.embed_question(asked)) if is_measured else 1
+    if cosine < LEAST_COSINE or near_misses.differ(fixed, asked):
+        return -math.inf
+    if answer.text and near_misses.adds_a_name(" ".join((*_wordings(answer.asked), answer.text)), asked):
+        return -math.inf
+    await dictionary.load()
+    ours, theirs = _words(fixed), _words(asked)
+    lost, added = list(_unshared(ours, theirs).values()), list(_unshared(theirs, ours).values())
+    if not is_measured:  # Nothing is known of another model's scale, so every word needs its counterpart.
+        return -math.inf if lost or added or not ours else CERTAIN / 2
+    rest = await _cosine(" ".join(lost), " ".join(added)) if lost and added else USUAL_REST
+    is_swap = bool(lost and added) and max(len(lost), len(added)) <= 2
+    rarest = max(map(_strangeness, lost), default=0)
+    return 12.6 * cosine + 14.4 * rest + 0.6 * min(len(added), 4) - 0.8 * is_swap - 1.5 * rarest - 20.1
+
+
+async def _cosine(one: str, other: str) -> float:
+    return float(await embedding.embed_question(one) @ await embedding.embed_question(other))
+
+
+def _plain(text: str) -> str:
+    return " ".join(fold(text).casefold().rstrip("?!.。 ").split())
+
+
+def _respelt(asked: str, fixed: str) -> str:
+    """The question, with the fix's word for each slip. One other letter in a name makes another name."""
+    words = re.findall("[a-z]{3,}", fixed.lower())
+
+    def is_slip(typed: str, word: str) -> bool:
+        other_name = len(typed) == len(word) and sorted(typed) != sorted(word) and not english.is_word(word)
+        close = OSA.distance(typed, word) <= 1 + (len(word) >= LONG_WORD)
+        return close and typed[0] == word[0] and not other_name
+
+    def meant(match: re.Match[str]) -> str:
+        typed = match[0].lower()
+        if typed in words or typed in STOP_WORDS or english.is_word(typed):
+            return match[0]
+        return next((word for word in words if is_slip(typed, word)), match[0])
+
+    return re.sub("[A-Za-z]{3,}", meant, asked)
+
+
+def _words(text: str) -> dict[str, str]:
+    """Each word that carries meaning, by its stem."""
+    chinese = (word for run in CJK_RUN.findall(subject(text)) for word in dictionary.words(run))
+    spelt = {stem: word.lower() for stem, word in spelt_words(text).items()}
+    return spelt | {word: word for word in chinese if word not in GRAMMAR}
+
+
+def _senses(stem: str) -> set[Spelling]:
+    """Two words are counterparts if one translates the other, or if they share a translation."""
+    own = tuple(pairs(stem)) if count_han(stem) > 1 else (stem,)
+    return {own, *dictionary.translations(stem)}
+
+
+def _unshared(words: dict[str, str], others: dict[str, str]) -> dict[str, str]:
+    held = {sense for stem in others for sense in _senses(stem)}
+    return {stem: word for stem, word in words.items() if held.isdisjoint(_senses(stem))}
+
+
+def _strangeness(word: str) -> float:
+    return english.strangeness(word) if word.isascii() else CHINESE_STRANGENESS * (len(word) > 1)

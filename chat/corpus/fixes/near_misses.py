@@ -1,0 +1,114 @@
+"""What tells two questions apart although their vectors are close.
+
+An embedding puts "JSON to CSV" as near to "CSV to JSON" as any rewording of it, and so does the reranker.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from chat.text import english
+from chat.text.scripts import count_han
+from chat.text.terms import CJK, fold, spelt_words, terms
+
+RARE, UNCOMMON = 0.85, 0.55
+"""By `english.strangeness`."""
+
+_NUMBER = re.compile(r"\d+(?:\.\d+)*")
+_NEGATION = re.compile(
+    r"\b(?:not|no|never|without|cannot|(?:do|does|did|is|are|wo|ca|should)n'?t)\b|(?<!要)不(?![同过错])|没|别|无法"
+)
+_UNDOING = re.compile(
+    r"\b(?:stop|cancel|disable|off|skip|bypass|exclude|hide|remove|rid|prevent|avoid|out"
+    r"|from being|un[a-z]+ed)\b"
+    r"|关闭|关掉|禁|跳过|隐藏|去掉|取消|排除|避免"
+)
+_EITHER_WAY = re.compile(r"(.)[不没]\1")  # 可不可以 asks, and denies nothing.
+_TOWARDS = re.compile(r"\b(?:to|into|than|over)\b|[转换变改]+[成为到]|到|比")
+_AWAY = re.compile(r"\bfrom\b|从")
+
+
+def _poles(line: str) -> list[set[str]]:
+    return [
+        {word if count_han(word) else terms(word)[0] for word in pole.split()} for pole in line.split("|")
+    ]
+
+
+_LINES = (Path(__file__).parent / "opposites.txt").read_text("utf-8").splitlines()
+_OPPOSITES = [_poles(line) for line in _LINES if not line.startswith("#")]
+
+
+def differ(fixed: str, asked: str) -> bool:
+    ours, theirs = fold(fixed), fold(asked)
+    checks = (_numbers_differ, _names_differ, _are_opposite, _are_reversed, _one_denies)
+    return any(check(ours, theirs) for check in checks)
+
+
+def _numbers_differ(fixed: str, asked: str) -> bool:
+    return set(_NUMBER.findall(fixed)) != set(_NUMBER.findall(asked))
+
+
+def _names(text: str, strangeness: float) -> Iterator[str]:
+    """Rare words, those with a capital inside a sentence, and any in letters among Chinese."""
+    for word in spelt_words(text).values():
+        inside = word[1:] if text.startswith(word) else word
+        is_rare = word.isalpha() and english.strangeness(word) >= strangeness
+        if is_rare or inside != inside.lower() or (count_han(text) and not word[0].isdigit()):
+            yield word.lower()
+
+
+def _has_own_name(text: str, other: str, strangeness: float) -> bool:
+    """A short form, as "postgres" or "cert", is the same name."""
+    held, letters = set(terms(other)), re.sub(rf"[\W{CJK}]", "", other.lower())
+    words = (word.lower() for stem, word in spelt_words(other).items() if stem not in terms(text))
+    starts = tuple(word for word in words if len(word) > 3)
+    return any(
+        held.isdisjoint(terms(name))
+        and re.sub(r"\W", "", name) not in letters
+        and not name.startswith(starts)
+        for name in _names(text, strangeness)
+    )
+
+
+def _names_differ(fixed: str, asked: str) -> bool:
+    """Where one has a name that the other lacks, an uncommon word in its place is a name too."""
+    return any(
+        _has_own_name(one, other, RARE) and _has_own_name(other, one, UNCOMMON)
+        for one, other in ((fixed, asked), (asked, fixed))
+    )
+
+
+def adds_a_name(said: str, asked: str) -> bool:
+    """Whether the question is about something, "on Windows" or "with nginx", that the text never mentions."""
+    return _has_own_name(fold(asked), fold(said), 1)
+
+
+def _are_opposite(fixed: str, asked: str) -> bool:
+    def sides(text: str) -> list[list[bool]]:
+        held = set(terms(re.sub(r"\b(log|sign)(?:ged|ed)?(?: \w+)? (in|out)\b", r"\1\2", text.lower())))
+        return [[not held.isdisjoint(pole) for pole in poles] for poles in _OPPOSITES]
+
+    at_odds = any(a[0] != a[1] and a == b[::-1] for a, b in zip(sides(fixed), sides(asked), strict=True))
+    return at_odds and _is_denied(fixed) == _is_denied(asked)  # "Don't show" is "hide".
+
+
+def _is_denied(text: str) -> bool:
+    return _NEGATION.search(_EITHER_WAY.sub(r"\1", text.lower())) is not None
+
+
+def _one_denies(fixed: str, asked: str) -> bool:
+    ours, theirs = (_is_denied(text) or bool(_UNDOING.search(text.lower())) for text in (fixed, asked))
+    return ours != theirs
+
+
+def _ends(text: str) -> tuple[set[str], set[str]]:
+    """The terms of where it goes from, and of where it goes to."""
+    text = re.sub(r"\b(?:how|want|need|way|possible) to\b", "", text.lower())
+    before, *after = _TOWARDS.split(text)
+    *target, source = _AWAY.split(" ".join(after)) if _AWAY.search(" ".join(after)) else (*after, "")
+    return set(terms(f"{before} {source}")), set(terms(" ".join(target)))
+
+
+def _are_reversed(fixed: str, asked: str) -> bool:
+    (our_source, our_target), (source, target) = _ends(fixed), _ends(asked)
+    return bool((our_source - our_target) & target and (our_target - our_source) & source)
