@@ -2,6 +2,7 @@
 
 import enum
 import functools
+import html
 import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import unquote, urlsplit
@@ -26,6 +27,7 @@ _LINKS = re.compile(
     re.IGNORECASE,
 )
 LINKS_PRIOR = 0.3
+_ENTITY = re.compile(r"&#?\w{2,8};")
 _WORD = re.compile(r"(?<![a-z0-9])[a-z]{4,28}(?![a-z0-9]|['’]t)")
 
 
@@ -45,6 +47,7 @@ def words_of(passage: Passage) -> list[str]:
 
 def embedded_text(title: str, headings: Sequence[str], text: str) -> str:
     """A passage as the models read it: under its headings, without marks that only cost them time."""
+    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text).replace("\xad", "")
     return f"{' > '.join([title, *headings])}\n{text}".replace("**", "").replace("`", "")
 
 

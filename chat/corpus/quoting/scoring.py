@@ -109,7 +109,8 @@ async def _score(found: Scored, request: QuoteRequest) -> tuple[str, ...]:
         await _score_words([pair for pair in found if spaces[pair[0]] is space], space, request)
     openings = dict(reversed(found))
     for place, sentence in found:
-        sentence.score += OPENING_BONUS * (sentence is openings[place] and not sentence.header)
+        if sentence is openings[place] and not sentence.header:
+            sentence.score += DEFINITION_BONUS / 2 if request.defines else OPENING_BONUS
         if request.defines and definitions.key(request.defines) in definitions.defined_in(sentence.text):
             sentence.score += DEFINITION_BONUS
     # In one language, the words choose as well as the reranker does.

@@ -17,9 +17,10 @@ from chat.text import english
 from chat.text.terms import fold
 
 USUAL_COSINE = 0.75
-TINY_SITE, USUAL_SITE = 300, 2000
+TINY_SITE, USUAL_SITE = 600, 2000
 """In passages."""
-LACKS_IDENTIFIER = -9.0
+NEAR_MISS = -9.0
+"""For a passage on another identifier, or on the opposite: worth offering, and never quoting."""
 IN_THE_THREAD, ON_THE_PAGE, NAMED = 0.6, 1.5, 1.5
 """For having the earlier questions' words, for being on the page leant on, and for defining the name."""
 
@@ -42,7 +43,7 @@ _WEIGHTS = {  # By whether there is a cosine of the default model, and a logit o
     (True, True): Signals(-0.6, 0.8, -1.3, -0.5, cosine=7.3, logit=0.27),
     (True, False): Signals(-2.0, 1.4, -1.3, -0.52, cosine=13),
     (False, True): Signals(-1.0, 0.9, -1.9, -0.47, logit=0.32),
-    (False, False): Signals(-3.0, 1.8, -3.5, -0.5),
+    (False, False): Signals(-2.65, 1.8, -3.5, -0.5),
 }
 
 # Letters with digits, a name with an underscore, or a version.
@@ -64,8 +65,8 @@ def signals(best: Candidate, pool: Pool) -> Signals:
 
 def odds(ranked: Sequence[Candidate], request: SearchRequest, pool: Pool) -> float:
     """For the first of the ranking."""
-    if _lacks_an_identifier(ranked, request.question):
-        return LACKS_IDENTIFIER
+    if ranked[0].contradicts or _lacks_an_identifier(ranked, request.question):
+        return NEAR_MISS
     best = ranked[0]
     judges = pool.model == DEFAULT_MODEL and best.vector is not None, best.rerank is not None
     familiar = 1 - max(map(english.strangeness, pool.unknown), default=0)

@@ -13,6 +13,7 @@ from chat.corpus.index.fields import Space
 from chat.corpus.queries import SearchRequest
 from chat.corpus.search.retrieval import BY_VECTOR, Candidate, Pool
 from chat.providers.embedding import DEFAULT_MODEL
+from chat.text import opposites
 from chat.text.terms import subject, terms
 
 # The default model gives unrelated texts about this cosine. A whole keyword match is worth 0.2 more.
@@ -27,7 +28,7 @@ OPENING_BONUS = 0.08
 LINKS_PENALTY, STUB_PENALTY, DESCRIPTION_PENALTY = 1.0, 0.25, 0.12
 NEAR_PULL, CONTEXT_PULL = 0.5, 0.5
 """At a lean of 1: for being on a page in context, and for having every word of the last question."""
-SHOWN_PENALTY, SECTION_BONUS = 0.3, 0.4
+SHOWN_PENALTY, OPPOSITE_PENALTY, SECTION_BONUS = 0.3, 0.6, 0.4
 DEFINITION_BONUS, TITLED_BONUS = 0.5, 0.5
 """For a sentence that defines the name asked for, and for a page or section that is named for it."""
 ORDER_BONUS = 0.15
@@ -65,6 +66,8 @@ def rank(pool: Pool, request: SearchRequest) -> list[Candidate]:
             candidate.defines = candidate.defines or named >= 0.5
     ranked = sorted(pool.candidates, key=lambda c: (-c.score, c.page.url, c.position))
     for candidate in ranked[:3]:
+        candidate.contradicts = opposites.contradict(asked, set(terms(candidate.whole)))
+        candidate.score -= OPPOSITE_PENALTY * candidate.contradicts
         candidate.score += ORDER_BONUS * _in_order(asked, candidate) * (candidate.keyword > 0.5)
     return _without_translations(sorted(ranked, key=lambda c: -c.score), language)
 

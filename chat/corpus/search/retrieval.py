@@ -56,6 +56,8 @@ class Candidate:
     """`keyword` for the earlier questions."""
     is_near: bool = False
     defines: bool = False
+    contradicts: bool = False
+    """It speaks of the opposite of what was asked."""
     vector: float | None = None
     """The cosine, if the question and the passage both have a vector."""
     rerank: float | None = None

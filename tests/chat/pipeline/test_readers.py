@@ -258,6 +258,20 @@ def test_a_name_gets_its_definition_and_lists_of_links_are_no_evidence(visitor, 
     assert not [hit for hit in reply.log.recording.load().result.evidence if "manual" in hit.text]
 
 
+def test_a_passage_on_the_opposite_is_offered_and_not_quoted(visitor, site):
+    site.write("big", "Big uploads", "To send a large file without loading it in memory, pass an open file.")
+    asked = "how to {} a large file without loading it in memory"
+
+    assert visitor.ask(asked.format("upload")).slugs == ["big"]
+    assert visitor.ask(asked.format("download")).outcome == "declined"
+
+
+def test_a_soft_hyphen_does_not_cut_a_word(visitor, site):
+    site.write("keys", "Office", "The data&shy;base adminis\xadtrator holds the spare key.")
+
+    assert visitor.ask("Who is the database administrator?").slugs == ["keys"]
+
+
 def test_a_row_comes_with_its_header_and_without_the_other_rows(visitor):
     text = visitor.ask("how many seats does the Hen plan have").text
 
