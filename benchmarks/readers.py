@@ -39,7 +39,9 @@ def score(cases: list[dict]) -> None:
         for group in ("all", case["site"], case["lang"][:2], case["kind"]):
             verdicts[group][case["verdict"]] += 1
     for group, counts in verdicts.items():
-        print(f"{group:<12}{counts.total():>4} turns: {counts['useful']} useful, {counts['misleading']} mislead")
+        print(
+            f"{group:<12}{counts.total():>4} turns: {counts['useful']} useful, {counts['misleading']} mislead"
+        )
 
 
 def main() -> None:

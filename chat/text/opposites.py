@@ -2,8 +2,23 @@
 
 from collections.abc import Iterable, Iterator
 
-_PREFIXES = [("up", "down"), ("en", "de"), ("en", "dis"), ("im", "ex"), ("in", "ex"), ("in", "out"), ("", "un")]
-_CHINESE = [("上传", "下载"), ("加密", "解密"), ("编码", "解码"), ("启用", "停用"), ("汇入", "汇出"), ("导入", "导出")]
+_PREFIXES = [
+    ("up", "down"),
+    ("en", "de"),
+    ("en", "dis"),
+    ("im", "ex"),
+    ("in", "ex"),
+    ("in", "out"),
+    ("", "un"),
+]
+_CHINESE = [
+    ("上传", "下载"),
+    ("加密", "解密"),
+    ("编码", "解码"),
+    ("启用", "停用"),
+    ("汇入", "汇出"),
+    ("导入", "导出"),
+]
 _SHORTEST_ROOT = 3
 
 

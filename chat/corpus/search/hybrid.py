@@ -20,7 +20,7 @@ USUAL_PASSAGE_BYTES = 650
 EVIDENCE_MARGIN, RELATED_SHARE = 0.3, 0.5
 """Of the best score. The weak tail misleads the Writer, and shifts with every page that is added."""
 RERANK_MARGIN, MAX_RERANKED, RERANK_WEIGHT = 0.45, 6, 0.13
-CERTAIN = 3.0
+CERTAIN = 2.5
 """Log odds past which the reranker is not asked about a passage that has no rival."""
 SURE, POSSIBLE = -0.3, -3.0
 """Log odds above which a passage is quoted, and above which it is offered or shown to a model."""
@@ -62,7 +62,7 @@ async def search(
         except ProviderError as error:
             failures += (f"reranker: {error}",)
     odds = round(answerability.odds(ranked, request, pool) - SURE, 3)
-    is_close = odds + SURE > POSSIBLE or odds + SURE == answerability.LACKS_IDENTIFIER
+    is_close = odds + SURE > POSSIBLE or odds + SURE == answerability.NEAR_MISS
     is_close = is_close or (ranked[0].is_near and request.lean > 1)
     is_wanted = odds > 0 or (request.doubtful and is_close) or bool(scope.only)
     evidence = await _evidence(ranked, request) if is_wanted else []

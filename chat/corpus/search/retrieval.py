@@ -30,7 +30,7 @@ DECAY = 0.5
 """What an earlier question counts for beside the one after it."""
 CONTEXT_SHARE = 0.25
 """Of the question's vector, at a lean of 1."""
-DICTIONARY_DOUBT = 0.75
+DICTIONARY_DOUBT = 0.6
 """That a site lacks every translation of a word may be the dictionary's fault."""
 MAX_NEAR = 80
 """The passages of the pages in context that are considered however little they match."""
