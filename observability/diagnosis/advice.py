@@ -27,6 +27,7 @@ _PLANNER = "A stronger `planner_model` may mend others like it."
 
 FOR_CAUSE = {
     Cause.CACHE: Advice("Evict the cache's entry, so that the question is answered afresh."),
+    Cause.FIX: Advice("Undo that fix, or make one for this very question, which then comes first."),
     Cause.INTENT: Advice(f"{_PREFER} It is then answered from that page.", with_a_model=_PLANNER),
     Cause.SPELLING: Advice(f"{_PREFER} Or add a synonym from the visitor's word to the site's."),
     Cause.HISTORY: Advice(f"A new thread does better. {_PREFER}", with_a_model=_PLANNER),

@@ -44,7 +44,7 @@ def explain(case: Case, wanted: Expectation) -> Cause:
 
 def is_the_contents_doing(case: Case, today: Run) -> bool:
     """A rerun can also differ because of an upgrade, or of a fix."""
-    moved = today.index_version != case.run.index_version
+    moved = today.index_version != case.run.index_version and today.fixes == case.run.fixes
     return moved and loop.wait(rerun.exactly(case.run)).ports.divergence() is None
 
 

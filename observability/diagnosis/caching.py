@@ -47,6 +47,10 @@ def explain(case: Case, turn: Subject) -> Cause | None:
         case.note("rerun", "That lacks what you expect too. What follows is of the run that wrote the entry.")
         return None
     # The entry was checked against the index of its hit, so a later change is not the cache's fault.
+    if fresh.fixes != case.run.fixes:
+        return case.leave_open(
+            "rerun", "A fix has been saved or undone since it was served.", advice.SEE_TODAYS
+        )
     if fresh.index_version != log.index_version and _evidence_moved(case):
         return case.conclude(
             Cause.CONTENT_CHANGED, "today's index", "Its evidence changed after it was served."

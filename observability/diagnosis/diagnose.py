@@ -14,6 +14,7 @@ from observability.diagnosis import (
     before_writing,
     caching,
     likeliest,
+    own_fixes,
     unprompted,
 )
 from observability.diagnosis.case import Case, gone_since, where_on_site
@@ -41,7 +42,7 @@ def diagnose(log: ChatLog, expected: Expectation, *, offer: bool = True) -> Diag
         turn.run, turn.run.result, replace(expected, page=expected.page.strip(), text=expected.text.strip())
     )
     settle_the_page(case)
-    cause = (caching.explain(case, turn) if log.cached else None) or explain(case)
+    cause = (caching.explain(case, turn) if log.cached else None) or own_fixes.explain(case) or explain(case)
 
     place = where_on_site(case.expected) if case.expected else None
     is_placed = place and (case.expected.passage or case.expected.text)

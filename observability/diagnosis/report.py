@@ -13,6 +13,7 @@ Layer = Literal["chat log", "cache", "recording", "today's index", "source", "re
 
 class Cause(StrEnum):
     CACHE = auto()
+    FIX = auto()
     INTENT = auto()
     SPELLING = auto()
     HISTORY = auto()

@@ -107,7 +107,7 @@ async def _input(remedy: Remedy, case: Case) -> RunInput:
 
 def _verdict(fix: Fix, case: Case, run: Run, result: RunResult) -> tuple[State, str]:
     remedy, ruling = Remedy.of(fix), run.input.ruling
-    if ruling and ruling.fix > fix.pk:
+    if ruling and ruling.fix > fix.pk and remedy.kind is not Kind.EXCLUDE:
         return State.REPLACED, f"Fix {ruling.fix} now decides this question."
     if remedy.kind is Kind.ANSWER:
         return _of_written(remedy, case, result)

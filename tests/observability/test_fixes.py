@@ -283,3 +283,26 @@ def test_erasing_any_thread_takes_the_backtests_that_may_quote_it(visitor, admin
     assert "Quill" in admin_client.get(url).text
     command("erase_thread", "t")
     assert "Quill" not in command("dumpdata", "observability.investigation")
+
+
+@pytest.mark.parametrize("remedy", [("--answer", "A fund."), ("--page", BREAD), ("--exclude", "/etf/")])
+def test_a_diagnosis_blames_the_fix_that_made_an_answer_wrong(visitor, fix, command, remedy):
+    fix(visitor.ask(ETF), *remedy)
+    found = command("diagnose", visitor.ask(ETF).log.trace_id, "--expect-page", f"{SITE}/etf/", "--json")
+    assert found["cause"] == "fix"
+
+
+def test_a_fix_saved_since_is_not_taken_for_a_change_of_content(visitor, fix, command):
+    fix(declined := visitor.ask(OVEN), "--page", BREAD)
+    found = command("diagnose", declined.log.trace_id, "--expect-page", BREAD, "--json")
+    assert found["cause"] != "content_changed"
+
+
+def test_a_sync_is_offered_for_an_edit_and_gives_its_answer(configure, visitor, fix, command, tmp_path):
+    (page := tmp_path / "kefir.md").write_text("# Kefir\n\nKefir ferments for one day.")
+    command("ingest", tmp_path)
+    stale = visitor.ask("How long does kefir ferment?")
+    assert "sync" not in [each["kind"] for each in fix(stale)["remedies"]]
+    page.write_text("# Kefir\n\nKefir ferments for two whole days.")
+    assert "sync" in [each["kind"] for each in fix(stale)["remedies"]]
+    assert "two whole days" in fix(stale, "--sync")["answer"]

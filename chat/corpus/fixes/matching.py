@@ -9,6 +9,7 @@ import logging
 import math
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
@@ -23,18 +24,30 @@ from chat.providers.errors import ProviderError
 from chat.text import dictionary, english
 from chat.text.dictionary import Spelling
 from chat.text.scripts import count_han
-from chat.text.terms import CJK_RUN, STOP_WORDS, fold, pairs, spelt_words, subject
+from chat.text.terms import CJK_RUN, STOP_WORDS, fold, pairs, spelt_words, subject, terms
 
 logger = logging.getLogger(__name__)
 
+
+class Bar(NamedTuple):
+    odds: float
+    swapped: float
+    """The least cosine of a word or two with those in their place, if all the others are the same."""
+
+
 LEAST_COSINE = 0.7
-FOR_A_PAGE, FOR_A_TEXT = -0.2, 0.35
-"""The least log odds. A text is sent as it stands, while a page is still searched, and read by any model."""
+FOR_A_PAGE, FOR_A_TEXT = Bar(odds=-1.2, swapped=0.7), Bar(odds=-0.4, swapped=0.755)
+"""A text is sent as it stands, while a page is still searched, and read by any model."""
 CERTAIN = 100.0
 USUAL_REST, CHINESE_STRANGENESS = 0.8, 0.4
 """What stands in where one question has no words left over, and for a word that no frequency list has."""
 LONGEST = 500
 """A longer question, such as one with a pasted log, is matched only word for word."""
+
+_LIGHT = frozenset(terms("use way possible want need make just really like anyone help")) | {
+    *("可以", "能够", "需要", "应该", "使用", "方法", "办法", "解决", "处理")
+}
+"""Words that any question may have or lack."""
 
 _vectors: dict[str, Floats] = {}
 """Of the fixes' own wordings, which every question is compared with."""
@@ -47,9 +60,13 @@ async def best(answers: Sequence[Answer], asked: Asked) -> Answer | None:
     fitting = []
     for answer in answers:
         odds = await _in_context(answer, asked)
-        if odds >= (FOR_A_TEXT if answer.text else FOR_A_PAGE):
+        if odds >= _bar(answer).odds:
             fitting.append((odds, answer))
     return max(fitting, key=lambda pair: pair[0])[1] if fitting else None
+
+
+def _bar(answer: Answer) -> Bar:
+    return FOR_A_TEXT if answer.text else FOR_A_PAGE
 
 
 def _wordings(asked: Asked) -> tuple[str, str, str]:
@@ -63,11 +80,11 @@ async def _in_context(answer: Answer, asked: Asked) -> float:
         return await _odds(answer, fixed.question, asked.question) if fixed.page == asked.page else -math.inf
     if fixed.about and asked.about:
         own = await _odds(answer, fixed.question, asked.question)
-        return min(own, await _odds(answer, fixed.about, asked.about)) if own >= FOR_A_PAGE else own
+        return min(own, await _odds(answer, fixed.about, asked.about)) if own >= FOR_A_PAGE.odds else own
     # What a follow-up leans on may itself be the fixed question, and then the follow-up asks something else.
     ours, theirs = _wordings(fixed)[-1], _wordings(asked)[-1]
     odds = await _odds(answer, ours, theirs)
-    if odds >= FOR_A_PAGE and (fixed.about or asked.about):
+    if odds >= FOR_A_PAGE.odds and (fixed.about or asked.about):
         leaning, other = (fixed, theirs) if fixed.about else (asked, ours)
         await dictionary.load()
         adds = _unshared(_words(leaning.question), _words(leaning.about))
@@ -98,17 +115,24 @@ async def _of_rewording(answer: Answer, fixed: str, asked: str) -> float:
     cosine = float(_vectors[fixed] @ await embedding.embed_question(asked)) if is_measured else 1
     if cosine < LEAST_COSINE or near_misses.differ(fixed, asked):
         return -math.inf
-    if answer.text and near_misses.adds_a_name(" ".join((*_wordings(answer.asked), answer.text)), asked):
+    if (answer.text or not is_measured) and near_misses.one_denies(
+        fixed, asked
+    ):  # A page may have both ways.
         return -math.inf
     await dictionary.load()
     ours, theirs = _words(fixed), _words(asked)
     lost, added = list(_unshared(ours, theirs).values()), list(_unshared(theirs, ours).values())
     if not is_measured:  # Nothing is known of another model's scale, so every word needs its counterpart.
         return -math.inf if lost or added or not ours else CERTAIN / 2
+    said = " ".join((*_wordings(answer.asked), answer.text))
+    if answer.text and near_misses.narrows(said, asked, added, replaces=bool(lost)):
+        return -math.inf
     rest = await _cosine(" ".join(lost), " ".join(added)) if lost and added else USUAL_REST
     is_swap = bool(lost and added) and max(len(lost), len(added)) <= 2
+    if is_swap and added[0].isascii() == lost[0].isascii() and rest < _bar(answer).swapped:
+        return -math.inf
     rarest = max(map(_strangeness, lost), default=0)
-    return 12.6 * cosine + 14.4 * rest + 0.6 * min(len(added), 4) - 0.8 * is_swap - 1.5 * rarest - 20.1
+    return 12.6 * cosine + 14.4 * rest + 0.55 * min(len(added), 4) - 0.8 * is_swap - 1.5 * rarest - 20.1
 
 
 async def _cosine(one: str, other: str) -> float:
@@ -140,8 +164,8 @@ def _respelt(asked: str, fixed: str) -> str:
 def _words(text: str) -> dict[str, str]:
     """Each word that carries meaning, by its stem."""
     chinese = (word for run in CJK_RUN.findall(subject(text)) for word in dictionary.words(run))
-    spelt = {stem: word.lower() for stem, word in spelt_words(text).items()}
-    return spelt | {word: word for word in chinese if word not in GRAMMAR}
+    spelt = {stem: word.lower() for stem, word in spelt_words(text).items() if stem not in _LIGHT}
+    return spelt | {word: word for word in chinese if word not in GRAMMAR and word not in _LIGHT}
 
 
 def _senses(stem: str) -> set[Spelling]:

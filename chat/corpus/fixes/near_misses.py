@@ -4,7 +4,7 @@ An embedding puts "JSON to CSV" as near to "CSV to JSON" as any rewording of it,
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from chat.text import english
@@ -20,11 +20,13 @@ _NEGATION = re.compile(
 )
 _UNDOING = re.compile(
     r"\b(?:stop|cancel|disable|off|skip|bypass|exclude|hide|remove|rid|prevent|avoid|out"
-    r"|from being|un[a-z]+ed)\b"
+    r"|from being|un(?:[a-z]+ed|subscribe|install|set))\b"
     r"|关闭|关掉|禁|跳过|隐藏|去掉|取消|排除|避免"
 )
 _EITHER_WAY = re.compile(r"(.)[不没]\1")  # 可不可以 asks, and denies nothing.
+_SETTING = re.compile(r"(?:\b(?:on|with|in|for|using) |[在用] ?)([a-z]\w*)", re.ASCII)
 _TOWARDS = re.compile(r"\b(?:to|into|than|over)\b|[转换变改]+[成为到]|到|比")
+_HEADED = re.compile(r"\b(to|from) (?:(?:an?|the|my) )?(\w+)")
 _AWAY = re.compile(r"\bfrom\b|从")
 
 
@@ -40,7 +42,7 @@ _OPPOSITES = [_poles(line) for line in _LINES if not line.startswith("#")]
 
 def differ(fixed: str, asked: str) -> bool:
     ours, theirs = fold(fixed), fold(asked)
-    checks = (_numbers_differ, _names_differ, _are_opposite, _are_reversed, _one_denies)
+    checks = (_numbers_differ, _names_differ, _are_opposite, _are_reversed)
     return any(check(ours, theirs) for check in checks)
 
 
@@ -78,9 +80,15 @@ def _names_differ(fixed: str, asked: str) -> bool:
     )
 
 
-def adds_a_name(said: str, asked: str) -> bool:
-    """Whether the question is about something, "on Windows" or "with nginx", that the text never mentions."""
-    return _has_own_name(fold(asked), fold(said), 1)
+def narrows(said: str, asked: str, added: Iterable[str], *, replaces: bool) -> bool:
+    """Whether the question is about something, "on Windows" or "with nginx", that was never mentioned.
+
+    Where its `added` words replace others, a name among them may only be a more exact word for those.
+    """
+    folded = fold(asked)
+    names = set(_names(folded, 1)).intersection(added)
+    names &= set(_SETTING.findall(folded.lower())) if replaces else names
+    return any(set(terms(said)).isdisjoint(terms(name)) for name in names)
 
 
 def _are_opposite(fixed: str, asked: str) -> bool:
@@ -96,8 +104,9 @@ def _is_denied(text: str) -> bool:
     return _NEGATION.search(_EITHER_WAY.sub(r"\1", text.lower())) is not None
 
 
-def _one_denies(fixed: str, asked: str) -> bool:
-    ours, theirs = (_is_denied(text) or bool(_UNDOING.search(text.lower())) for text in (fixed, asked))
+def one_denies(fixed: str, asked: str) -> bool:
+    texts = fold(fixed).lower(), fold(asked).lower()
+    ours, theirs = (_is_denied(text) or bool(_UNDOING.search(text)) for text in texts)
     return ours != theirs
 
 
@@ -110,5 +119,8 @@ def _ends(text: str) -> tuple[set[str], set[str]]:
 
 
 def _are_reversed(fixed: str, asked: str) -> bool:
+    ours, theirs = (set(_HEADED.findall(text.lower())) for text in (fixed, asked))
+    if any(("from" if way == "to" else "to", place) in theirs - ours for way, place in ours - theirs):
+        return True
     (our_source, our_target), (source, target) = _ends(fixed), _ends(asked)
     return bool((our_source - our_target) & target and (our_target - our_source) & source)
