@@ -1,6 +1,7 @@
 """Why the index lacks something. It is a content gap only once every other reason has been ruled out."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from chat.corpus import urls
 from chat.corpus.errors import SourceError
@@ -123,9 +124,22 @@ def best_share(words: str, texts: Iterable[str]) -> float:
 def _is_called(found: Unindexed, wanted: Expectation) -> bool:
     if wanted.urls:
         return found.page.url in wanted.urls
-    # A page that was left out has no URL yet, but that would end in its slug.
-    names, last = PageNames(found.page), wanted.page.partition("#")[0].rstrip("/").rpartition("/")[2]
-    return any(names.urls([name]) or names.misspelt(name) for name in (wanted.page, last) if name)
+    names = PageNames(found.page)
+    return any(names.urls([name]) or names.misspelt(name) for name in _with_slug(wanted.page))
+
+
+def _with_slug(name: str) -> list[str]:
+    """A page that was left out has no URL yet, but that would end in its slug."""
+    return list(filter(None, (name, name.partition("#")[0].rstrip("/").rpartition("/")[2])))
+
+
+def names_an_unindexed_file(name: str) -> bool:
+    for source in Source.objects.all():
+        with suppress(SourceError):  # A diagnosis that depends on it says so.
+            files = () if urls.is_web(source.location) else unindexed.of_source(source)
+            if any(PageNames(found.page).urls(_with_slug(name)) for found in files):
+                return True
+    return False
 
 
 def _in_the_sources(case: Case, test: Test, *, crawl: bool) -> Cause | None:

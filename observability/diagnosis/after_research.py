@@ -62,7 +62,7 @@ def why_unquoted(case: Case, wanted: Expectation) -> Cause | None:
             terms(own[0][1])
         ):
             return None
-    elif cause := misreading.explain(case, wanted):
+    elif not case.is_met_by(case.research_again()) and (cause := misreading.explain(case, wanted)):
         return cause
     if own:
         return case.conclude(

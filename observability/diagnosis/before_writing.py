@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from chat.corpus.fixes import rules
 from chat.pipeline.run import Run
 from chat.runtime import loop
 from observability.diagnosis import absence, advice, misreading
@@ -24,6 +25,9 @@ def explain(case: Case, wanted: Expectation) -> Cause:
         )
     else:
         return absence.explain(case, wanted)
+    if hidden_by := [each.fix for each in rules.stored().exclusions if each.covers(*url.partition("#")[::2])]:
+        fact = f"Fix {hidden_by[0]} now excludes it, so no rerun can find it."
+        return case.leave_open("today's index", fact, advice.FOR_CAUSE[Cause.FIX])
     today = case.research_again()
     if case.research_failures and case.is_mended_in(case.research_again(retrying=True), wanted):
         case.note("recording", f"Part of the run failed: {case.research_failures}")

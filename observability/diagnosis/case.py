@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from chat.corpus.fixes.rules import Rules
 from chat.corpus.queries import Hit, PageRef, SearchRequest, SearchResult
 from chat.models import Page, Passage
 from chat.pipeline import citations, facade, languages, outcomes, plans
@@ -59,6 +60,10 @@ class Case:
         return self.result.outcome == Outcome.DECLINED
 
     @property
+    def degraded(self) -> bool:
+        return self.result.outcome == Outcome.DEGRADED
+
+    @property
     def searches(self) -> list[tuple[SearchRequest, SearchResult]]:
         """Those that ranked passages, as reading a page does not."""
         return [(c.request, c.reply) for c in self.run.searches if c.reply and not c.request.page]
@@ -81,19 +86,25 @@ class Case:
         return [call for call in calls_of(self.run) if getattr(call.request, "stage", "") not in stages]
 
     def research_again(
-        self, given: RunInput | None = None, *, retrying: bool = False, plainly: bool = False
+        self,
+        given: RunInput | None = None,
+        *,
+        retrying: bool = False,
+        plainly: bool = False,
+        fixes: Rules | None = None,
     ) -> Run | None:
         """A run on today's index that writes no draft, with the recorded replies of the other models.
 
         `retrying` asks again the models that failed. `plainly` searches for the question as it stands, with
-        no plan. None if something new failed in the rerun.
+        no plan. `fixes` stand in for today's. None if something new failed in the rerun.
         """
         given = given or self.run.input
         shaping = {f"{s}_model": given.config.model_for(s) for s in ("planner", "hyde", "multi_query")}
         unwritten: dict[str, Any] = {"model": "", "writer_model": "", **shaping}
         keeping = [call for call in self.run.model_calls if call.reply or not retrying]
         given = replace(given, config=replace(given.config, **unwritten))
-        again = loop.wait(rerun.changed(given, keeping, _search_plainly if plainly else facade.execute)).run
+        work = _search_plainly if plainly else facade.execute
+        again = loop.wait(rerun.changed(given, keeping, work, fixes)).run
         return again if again.result and set(again.failures) <= set(self.run.failures) else None
 
     def write_again(self, *, history: bool) -> Run | None:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from chat.models import ChatLog, Page
-from chat.pipeline.run import Outcome
 from chat.runtime import loop
 from chat.text import scripts
 from chat.turn import saved_settings
@@ -42,7 +41,7 @@ def diagnose(log: ChatLog, expected: Expectation, *, offer: bool = True) -> Diag
         turn.run, turn.run.result, replace(expected, page=expected.page.strip(), text=expected.text.strip())
     )
     settle_the_page(case)
-    cause = (caching.explain(case, turn) if log.cached else None) or own_fixes.explain(case) or explain(case)
+    cause = (caching.explain(case, turn) if log.cached else None) or explain(case)
 
     place = where_on_site(case.expected) if case.expected else None
     is_placed = place and (case.expected.passage or case.expected.text)
@@ -65,8 +64,8 @@ def settle_the_page(case: Case) -> None:
     expected = case.expected
     if not expected.page or any(expected.is_page(hit.page) for hit in (*case.candidates, *case.evidence)):
         return
-    if not expected.urls and len(meant := PageNames().misspelt(expected.page)) == 1:
-        case.expected = expected = replace(expected, page=min(meant))
+    if not expected.urls and (meant := _misspelt(expected.page)):
+        case.expected = expected = replace(expected, page=meant)
         case.note("today's index", f"No page has that name, so it was taken for {expected.page}.")
     keys = Page.objects.filter(url__in=expected.urls).values("translation_key")
     twins = set(Page.objects.filter(translation_key__in=keys).values_list("url", flat=True)) - expected.urls
@@ -75,11 +74,23 @@ def settle_the_page(case: Case) -> None:
         case.note("recording", f"Search keeps one language of a page, and that was {found}.")
 
 
+def _misspelt(name: str) -> str | None:
+    """The one page that a name is close to, unless it is the very name of a page that is not indexed."""
+    close = Page.objects.filter(url__in=PageNames().misspelt(name)).order_by("url")
+    is_clear = len({page.translation_key for page in close}) == 1
+    return close[0].url if is_clear and not absence.names_an_unindexed_file(name) else None
+
+
 def explain(case: Case) -> Cause:
-    degraded = case.result.outcome == Outcome.DEGRADED
-    if not case.expected:
-        return after_research.why_degraded(case) if degraded else unprompted.explain(case)
-    met = case.is_met_by(case.run)
+    if cause := own_fixes.explain(case):
+        return cause
+    if case.expected:
+        return _against_the_expectation(case)
+    return after_research.why_degraded(case) if case.degraded else unprompted.explain(case)
+
+
+def _against_the_expectation(case: Case) -> Cause:
+    met, degraded = case.is_met_by(case.run), case.degraded
     if (degraded or not met) and (cause := after_research.right_draft_rejected(case)):
         return cause
     wanted = _of_the_site(case.expected)

@@ -7,10 +7,12 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import replace
 
+from chat.corpus.fixes import exclusions
+from chat.corpus.live import LiveIndex
 from chat.corpus.queries import Hit, SearchRequest
 from chat.corpus.search import ranking
-from chat.corpus.search.retrieval import Candidate, retrieve
-from chat.models import ChatLog
+from chat.corpus.search.retrieval import Candidate, Pool, Scope, retrieve
+from chat.models import ChatLog, Passage
 from chat.pipeline import languages, research
 from chat.pipeline.engine import Context
 from chat.pipeline.plans import Plan
@@ -18,7 +20,7 @@ from chat.pipeline.ports import ModelPort, Recorder, SearchPort
 from chat.pipeline.run import Run
 from chat.providers import reranking
 from chat.providers.errors import ProviderError
-from chat.runtime import loop
+from chat.runtime import db, loop
 from chat.text import english
 from observability.diagnosis.case import todays_models
 from observability.models import Feedback
@@ -94,7 +96,7 @@ async def _best_pages(wordings: list[SearchRequest], *, rerank: bool) -> list[Hi
 
 async def _pages(request: SearchRequest, read: int) -> list[Candidate]:
     """The best passage of each page, best first. A page and its translations are one."""
-    pool = await retrieve(request)
+    pool = await _two_deep(request)
     ranking.rank(pool, request)  # For its scores: the order that it returns has dropped translations.
     for candidate in pool.candidates:
         candidate.score -= KEYWORD_DISCOUNT * candidate.keyword * (candidate.vector is not None)
@@ -106,6 +108,15 @@ async def _pages(request: SearchRequest, read: int) -> list[Candidate]:
     for candidate in ranked:
         pages[candidate.translation_key].append(candidate)
     return [next((c for c in found if not c.has_translation), found[0]) for found in pages.values()]
+
+
+async def _two_deep(request: SearchRequest) -> Pool:
+    """A visitor's candidates, which can all be from one page, and as many again from other pages."""
+    excluded = await exclusions.passages((await LiveIndex.now()).fixes.exclusions)
+    pool = await retrieve(request, scope=Scope(excluded))
+    seen = await db.select(Passage.objects.filter(page__in={c.page_id for c in pool.candidates}), "pk")
+    others = await retrieve(request, scope=Scope(excluded.union(pk for (pk,) in seen)))
+    return replace(pool, candidates=[*pool.candidates, *others.candidates])
 
 
 async def _reranked(question: str, ranked: list[Candidate], count: int) -> list[Candidate]:

@@ -19,4 +19,7 @@ def explain(case: Case) -> Cause | None:
     for exclusion in rules.stored().exclusions:
         if exclusion.fix in case.run.fixes and any(map(exclusion.covers, expected.urls)):
             return case.conclude(Cause.FIX, "recording", f"Fix {exclusion.fix} excludes {exclusion.url}.")
+    if case.run.fixes and case.is_mended_in(case.research_again(fixes=rules.Rules()), expected):
+        case.note("recording", f"It was shaped by fix {', '.join(map(str, case.run.fixes))}.")
+        return case.conclude(Cause.FIX, "rerun", "With no fixes, the same question finds what you expect.")
     return None

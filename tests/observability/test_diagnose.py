@@ -236,6 +236,12 @@ def test_a_draft_or_an_excluded_page_was_left_out(folder, visitor, cause, questi
     }
 
 
+def test_a_drafts_name_is_not_taken_for_a_slip_in_another(folder, visitor, cause):
+    (folder / "2020-01-01-sourdoughs.md").write_text("---\ndraft: true\n---\nRye and spelt.")
+
+    assert cause(visitor.ask(DOCKER), "--expect-page", f"{SITE}/sourdoughs/") == "left_out"
+
+
 def test_an_edit_or_a_new_page_awaits_a_sync(folder, visitor, cause):
     (folder / "tea.md").write_text("# Green tea\n\nSteep green tea for ninety seconds.")
     (folder / "natto.md").write_text("# Natto\n\nNatto is incubated overnight.")
@@ -333,3 +339,19 @@ def test_the_wrong_part_of_the_right_passage_is_the_quote_and_its_advice_needs_n
 def test_advice_names_no_flag_and_no_model_setting_without_a_model(cause):
     assert not re.search("--|askai ", FOR_CAUSE[cause].worded(has_model=True))
     assert "`" not in FOR_CAUSE[cause].worded(has_model=False)
+
+
+@pytest.mark.parametrize(
+    "remedy", [("--answer", "Ask a friend."), ("--page", "etf"), ("--exclude", "docker")]
+)
+def test_the_owners_own_fix_can_be_the_cause(visitor, cause, remedy):
+    call_command("fix", visitor.ask(DOCKER).trace_id, *remedy)
+
+    assert cause(visitor.ask(DOCKER), *PAGE) == "fix"
+
+
+def test_a_fix_made_since_is_no_change_of_content(visitor, cause):
+    reply = visitor.ask("Which temperature suits a loaf?")
+    call_command("fix", reply.trace_id, "--page", "sourdough")
+
+    assert "content_changed" not in {cause(reply), cause(reply, "--expect-page", "sourdough")}

@@ -18,6 +18,15 @@ def crowded(site):
     site.store(*(site.document(f"d{n}", f"Docker note {n}", f"Install Docker, take {n}.") for n in range(8)))
 
 
+def test_one_page_cannot_crowd_out_the_others(site, visitor):
+    site.write("long", "Docker notes", *(f"How do I install Docker, take {n}." for n in range(40)))
+
+    offered = slugs(visitor.ask(DOCKER))
+
+    assert set(offered[:2]) == {"long", "docker"}
+    assert len(set(offered)) == 5
+
+
 def test_a_translated_page_is_offered_once_in_the_visitors_language(site, visitor):
     chinese = site.document("docker-zh", "安裝 Docker", "用套件管理員安裝 Docker，再啟動服務。")
     site.store(replace(chinese, translation_key="docker"))

@@ -1,20 +1,23 @@
 """What a source has today that the index lacks: drafts, pages left out, and edits that await a sync."""
 
 import copy
+import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from chat.corpus import urls
 from chat.corpus.errors import SourceError
 from chat.corpus.ingest import sync
 from chat.corpus.ingest.readers import files, front_matter
 from chat.corpus.ingest.readers.entries import PAGE_FAULTS, Entry, Found, Gap, Kind, Omitted, Options, omitted
+from chat.corpus.ingest.readers.generators.site import name_of
 from chat.corpus.models import Page
 from chat.corpus.sources import Source
 
 CRAWL_SECONDS = 20
+_DATE = re.compile(r"^\d{4}-\d\d-\d\d-")
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +73,7 @@ def _left_out(source: Source, entry: Omitted) -> Unindexed:
         return Unindexed(source, Page(url=entry.location), left_out=entry.reason)
     indexed = source.pages.filter(location=entry.location).values_list("url", flat=True).first()
     path, page = Path(source.location, entry.location), Page(url=indexed or "", location=entry.location)
-    page.slug = page.title = path.parent.name if path.stem in ("index", "_index") else path.stem
+    page.slug = page.title = _DATE.sub("", name_of(PurePosixPath(entry.location)))
     try:
         fields, body = front_matter.split(files.decode(files.read(path)))
     except PAGE_FAULTS:

@@ -194,6 +194,9 @@ def test_an_offered_passage_is_picked_with_one_click(site, visitor, admin_client
 
     assert "blog.example/sourdough/" in Page(admin_client, turn).all("#diagnosis .entry")[0]
     assert Investigation.objects.first().report["cause"] in ("retrieval", "ranking")
+    (fix,) = Page(admin_client, turn).links("#diagnosis .next")
+    assert fix.endswith(f"/{turn.trace_id}/?page=https%3A%2F%2Fblog.example%2Fsourdough%2F")
+    assert "https://blog.example/sourdough/" in admin_client.get(fix).text
 
 
 def test_a_report_of_the_first_version_opens(admin_client):

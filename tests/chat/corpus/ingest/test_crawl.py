@@ -3,8 +3,9 @@ import gzip
 import pytest
 from django.core.management import CommandError
 
+from chat.corpus.ingest import unindexed
 from chat.corpus.ingest.readers import crawl
-from chat.models import Omission, Page, Passage
+from chat.models import Omission, Page, Passage, Source
 
 
 def page(text, *links, head=""):
@@ -161,3 +162,16 @@ def test_a_maintenance_page_in_place_of_every_page_wipes_nothing(outage, site, i
     with pytest.raises(CommandError, match="all pages but one are gone"):
         ingest(site.url)
     assert Passage.objects.exclude(text="Back soon.").count() == 4
+
+
+def test_what_a_live_site_has_that_the_index_lacks_is_read_and_not_stored(site, monkeypatch):
+    hidden = page("Cherries.", head='<meta name="robots" content="noindex">')
+    site.pages |= {"/b/": page("Blueberries.", "/c/"), "/c/": hidden}
+
+    found = {each.page.url: (each.texts, each.left_out) for each in unindexed.of_source(Source.objects.get())}
+
+    assert found == {f"{site.url}/b/": (("Title\nBlueberries.",), ""), f"{site.url}/c/": ((), "noindex")}
+    assert Passage.objects.filter(text="Bananas.").exists()
+    monkeypatch.setattr(unindexed, "CRAWL_SECONDS", -1)
+    with pytest.raises(unindexed.TooLargeError):
+        list(unindexed.of_source(Source.objects.get()))
