@@ -1,5 +1,6 @@
 """Quoter: an answer in the site's own words, for when no model writes one."""
 
+import itertools
 import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,6 +15,7 @@ from chat.text.terms import question_terms, terms
 
 QUOTE_CHARACTERS = 540  # With the lead-in and the marks, a quoted answer stays within 600.
 SHORT_CHARACTERS = 180
+PREFERRED_CHARACTERS, MAX_PREFERRED = 1500, 3
 MAX_SECTIONS = 8
 
 Quoted = list[tuple[Hit, str]]
@@ -28,6 +30,8 @@ async def answer(run: Context, plan: Plan, findings: Findings) -> tuple[str, tup
             s.question for s, found in zip(plan.searches[1:], findings.each[1:], strict=True) if not found
         ]
         notes = [words.nothing_on.format(side=markdown.escape(side)) for side in lacking if len(quotes) < 2]
+    elif findings.search and findings.search.fix:
+        quotes = _preferred(findings.each[0])
     else:
         quotes = await _quotes(run, _request(run, plan, findings))
     if not quotes:
@@ -57,6 +61,13 @@ def _request(run: Context, plan: Plan, findings: Findings) -> QuoteRequest:
     if search is None:
         return asked
     return replace(asked, question=" ".join((search.question, *search.alternatives)), defines=search.defines)
+
+
+def _preferred(evidence: Sequence[Hit]) -> Quoted:
+    """Whole passages: the question's words have failed once already, so they do not choose sentences."""
+    sizes = itertools.accumulate(len(hit.text) for hit in evidence)
+    fitting = sum(size <= PREFERRED_CHARACTERS for size in sizes)
+    return [(hit, hit.text) for hit in evidence[: min(max(fitting, 1), MAX_PREFERRED)]]
 
 
 async def _of_each_side(run: Context, plan: Plan, findings: Findings) -> Quoted:

@@ -19,13 +19,13 @@ from chat.models import ChatLog
 from chat.pipeline import facade, fixed
 from chat.pipeline.config import RagConfig
 from chat.pipeline.ports import ModelPort, SearchPort
-from chat.pipeline.run import Call, Run, RunInput
+from chat.pipeline.run import Run, RunInput
 from chat.providers import reranking
 from chat.runtime import loop
 from chat.text import english
 from chat.turn import live, saved_settings
 from observability.fixes.remedies import UNSAVED, Kind, Remedy
-from observability.fixes.trying import Reply, today
+from observability.fixes.trying import AT_ONCE, Reply, model_replies, today
 from observability.replay import rerun, subject
 from observability.replay.recorded import NotRecordedError, RecordedPorts
 from observability.replay.rerun import Rerun
@@ -34,8 +34,6 @@ from observability.replay.subject import Subject
 T = TypeVar("T")
 
 LAST = 500
-AT_ONCE = 4
-"""Enough to keep the database, the two local models and a provider busy, and within the reranker's queue."""
 USUAL_TOKENS = 3300
 """Of an answer, until the site has some of its own to go by."""
 _UNASKED = NotRecordedError.__name__
@@ -83,10 +81,6 @@ class Report:
 class _Question:
     turn: Subject
     times_asked: int = 1
-
-    @property
-    def replies(self) -> list[Call[Any, Any]]:
-        return [call for call in self.turn.run.model_calls if call.reply] if self.turn.run else []
 
 
 @dataclass(slots=True)
@@ -150,7 +144,7 @@ class Backtest:
         return Change(log.trace_id, log.question, question.times_asked, before, reply)
 
     async def _run(self, question: _Question, config: RagConfig, fixes: Rules, work: rerun.Work) -> Rerun:
-        return await rerun.changed(today(question.turn, config), question.replies, work, fixes)
+        return await rerun.changed(today(question.turn, config), model_replies(question.turn), work, fixes)
 
     def _report(self, found: Sequence[Change]) -> Report:
         unasked = tuple(change for change in found if change.after is None)
@@ -181,7 +175,7 @@ def _without_asking(question: _Question) -> rerun.Work:
     """The run ends at the first prompt that its recording does not hold."""
 
     async def work(run: Run, _: ModelPort, index: SearchPort) -> None:
-        await facade.execute(run, RecordedPorts(question.replies), index)
+        await facade.execute(run, RecordedPorts(model_replies(question.turn)), index)
 
     return work
 

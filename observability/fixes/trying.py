@@ -1,25 +1,35 @@
 """What a turn would be answered today, with a remedy that is not saved yet."""
 
+import asyncio
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
 from chat.corpus import urls
 from chat.corpus.errors import SourceError
-from chat.corpus.fixes import rules
+from chat.corpus.fixes import answers, rules
+from chat.corpus.fixes.rules import Answer, Rules
 from chat.corpus.ingest import unindexed
+from chat.corpus.queries import Asked, SearchRequest
 from chat.models import CacheEntry, ChatLog, Source
 from chat.pipeline import fixed
 from chat.pipeline.config import RagConfig
-from chat.pipeline.run import RunInput
+from chat.pipeline.run import Call, RunInput
+from chat.providers import reranking
+from chat.providers.messages import ModelReply, ModelRequest
 from chat.runtime import loop
+from chat.text.scripts import detect
 from chat.turn import saved_settings
 from observability.console.run_page import cache_entry_of
 from observability.diagnosis import likeliest
-from observability.fixes.remedies import Kind, Remedy
+from observability.fixes.remedies import UNSAVED, Kind, Remedy
 from observability.replay import rerun, subject
 from observability.replay.rerun import Rerun
 from observability.replay.subject import Subject
+
+AT_ONCE = 4
+"""Reruns: enough to keep the local models and a provider busy, and within the reranker's queue."""
+MORE_SECTIONS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,27 +65,42 @@ def today(turn: Subject, config: RagConfig) -> RunInput:
     return replace(turn.input, config=config)
 
 
+def model_replies(turn: Subject) -> list[Call[ModelRequest, ModelReply]]:
+    """A call that failed then is made again."""
+    return [call for call in turn.run.model_calls if call.reply] if turn.run else []
+
+
 def attempt(turn: Subject, remedy: Remedy) -> Attempt:
-    if remedy.kind is Kind.SYNC:
-        return Attempt(remedy, None, "What it gives is known only once it is done.")
-    given = today(turn, remedy.applied_to(loop.wait(saved_settings.current())))
-    answered = [call for call in turn.run.model_calls if call.reply] if turn.run else []
-    keeping = [] if remedy.kind is Kind.EVICT else answered
-    reply = Reply.of(loop.wait(rerun.changed(given, keeping, fixes=remedy.added_to(rules.stored()))))
-    same = reply.answer == turn.log.answer
-    return Attempt(remedy, reply, "This is the answer that the visitor received." if same else "")
+    return loop.wait(_attempts(turn, [remedy], rules.stored()))[0]
 
 
 def all_that_fit(log: ChatLog) -> list[Attempt]:
     """Those that give another answer than the visitor received, each answer once."""
-    turn, attempts, answers = subject.load(log), [], {log.answer}
-    for remedy in _candidates(turn):
-        tried = attempt(turn, remedy)
-        if tried.reply is None or (tried.reply.answer not in answers and tried.reply.sources):
+    turn, attempts, seen = subject.load(log), [], {log.answer}
+    for tried in loop.wait(_attempts(turn, list(_candidates(turn)), rules.stored())):
+        if tried.reply is None or (tried.reply.answer not in seen and tried.reply.sources):
             attempts.append(tried)
             # Evicting is no lasting fix, so it makes none of the others needless.
-            answers |= {tried.reply.answer} if tried.reply and remedy.kind is not Kind.EVICT else set()
+            seen |= {tried.reply.answer} if tried.reply and tried.remedy.kind is not Kind.EVICT else set()
     return attempts
+
+
+async def _attempts(turn: Subject, remedies: list[Remedy], in_force: Rules) -> list[Attempt]:
+    config, places = await saved_settings.current(), asyncio.Semaphore(AT_ONCE)
+    reranking.known.set({})
+
+    async def tried(remedy: Remedy) -> Attempt:
+        if remedy.kind is Kind.SYNC:
+            return Attempt(remedy, None, "What it gives is known only once it is done.")
+        keeping = [] if remedy.kind is Kind.EVICT else model_replies(turn)
+        async with places:
+            again = await rerun.changed(
+                today(turn, remedy.applied_to(config)), keeping, fixes=remedy.added_to(in_force)
+            )
+        same = (reply := Reply.of(again)).answer == turn.log.answer
+        return Attempt(remedy, reply, "This is the answer that the visitor received." if same else "")
+
+    return await asyncio.gather(*map(tried, remedies))
 
 
 def _candidates(turn: Subject) -> Iterator[Remedy]:
@@ -85,15 +110,26 @@ def _candidates(turn: Subject) -> Iterator[Remedy]:
         yield Remedy(Kind.EVICT, asked)
     if any(map(_has_edits, Source.objects.all())):
         yield Remedy(Kind.SYNC, asked)
-    for hit in likeliest.passages(turn.log):
-        yield Remedy(Kind.PAGE, asked, (hit.url,))
-    for page in turn.log.sources[:1]:
-        yield Remedy(Kind.EXCLUDE, asked, (page["url"],))
-    config = loop.wait(saved_settings.current())
+    config, cited = loop.wait(saved_settings.current()), [page["url"] for page in turn.log.sources[:1]]
+    hits = likeliest.passages(turn.log)
+    places = [hit.url for hit in hits]
+    # As often as not the page was right, and the passage wrong.
+    for url in dict.fromkeys((*cited, *(hit.page.url for hit in hits[:1]))):
+        sections = loop.wait(_sections(url, asked, rerank=config.reranker_enabled))
+        places += [section for section in sections if section not in places][:MORE_SECTIONS]
+    yield from (Remedy(Kind.PAGE, asked, (place,)) for place in places)
+    yield from (Remedy(Kind.EXCLUDE, asked, (url,)) for url in cited)
     with_a_model = ("multi_query_enabled", "hyde_enabled") if config.model_for("writer") else ()
     for name in ("reranker_enabled", "page_index_enabled", *with_a_model):
         if not getattr(config, name):
             yield Remedy(Kind.SETTING, asked, settings={name: True})
+
+
+async def _sections(url: str, asked: Asked, *, rerank: bool) -> list[str]:
+    """The page's sections, likeliest first."""
+    request = SearchRequest(asked.question, detect(asked.question), rerank)
+    found = await answers.evidence(Rules(), Answer(UNSAVED, asked, urls=(url,)), request, ())
+    return list(dict.fromkeys(hit.url for hit in found.candidates))
 
 
 def _has_edits(source: Source) -> bool:

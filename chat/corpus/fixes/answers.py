@@ -39,6 +39,6 @@ async def evidence(
     if not (versions := await db.fetch(_VERSIONS, params)):
         return SearchResult((), 0)
     *_, ids = min(versions, key=lambda version: language_distance(version[1], request.language))
-    within = replace(request, question=answer.asked.question, page_index=False)
+    within = replace(request, question=answer.asked.question)
     found = await hybrid.search(within, languages, Scope(only=frozenset(ids)))
     return replace(found, odds=None, corrections={}, fixes=(answer.fix,))

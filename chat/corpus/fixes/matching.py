@@ -35,8 +35,9 @@ class Bar(NamedTuple):
     """The least cosine of a word or two with those in their place, if all the others are the same."""
 
 
-LEAST_COSINE = 0.7
-FOR_A_PAGE, FOR_A_TEXT = Bar(odds=-1.2, swapped=0.7), Bar(odds=-0.4, swapped=0.755)
+LEAST_COSINE = 0.75
+"""Between 0.7 and this, real questions on one site are more often neighbours than rewordings."""
+FOR_A_PAGE, FOR_A_TEXT = Bar(odds=-1.2, swapped=0.7), Bar(odds=-0.6, swapped=0.755)
 """A text is sent as it stands, while a page is still searched, and read by any model."""
 CERTAIN = 100.0
 USUAL_REST, CHINESE_STRANGENESS = 0.8, 0.4

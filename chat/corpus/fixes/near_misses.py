@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from chat.text import english
+from chat.text import english, opposites
 from chat.text.scripts import count_han
 from chat.text.terms import CJK, fold, spelt_words, terms
 
@@ -97,6 +97,7 @@ def _are_opposite(fixed: str, asked: str) -> bool:
         return [[not held.isdisjoint(pole) for pole in poles] for poles in _OPPOSITES]
 
     at_odds = any(a[0] != a[1] and a == b[::-1] for a, b in zip(sides(fixed), sides(asked), strict=True))
+    at_odds = at_odds or opposites.contradict(terms(fixed), set(terms(asked)))
     return at_odds and _is_denied(fixed) == _is_denied(asked)  # "Don't show" is "hide".
 
 

@@ -64,8 +64,10 @@ async def search(
     odds = round(answerability.odds(ranked, request, pool) - SURE, 3)
     is_close = odds + SURE > POSSIBLE or odds + SURE == answerability.NEAR_MISS
     is_close = is_close or (ranked[0].is_near and request.lean > 1)
-    is_wanted = odds > 0 or (request.doubtful and is_close) or bool(scope.only)
-    evidence = await _evidence(ranked, request) if is_wanted else []
+    if scope.only:  # These were chosen for the question, however little they match it.
+        evidence = _within(request.budget, ranked[:MAX_CANDIDATES])
+    else:
+        evidence = await _evidence(ranked, request) if odds > 0 or (request.doubtful and is_close) else []
     used = {(c.page_id, c.position) for c in evidence}
     others = [c for c in ranked if (c.page_id, c.position) not in used][
         : max(0, MAX_CANDIDATES - len(evidence))
