@@ -35,7 +35,7 @@ def why_degraded(case: Case) -> Cause:
     for number, draft in enumerate(drafts, 1):
         case.note("recording", f"{draft.rejected_by} rejected draft {number}: {' '.join(draft.problems)}")
     if case.expected.text or all(draft.rejected_by == "Validation" for draft in drafts):
-        return case.conclude(Cause.WRITER, "recording", "No draft was right, so the visitor got quotes.")
+        return case.conclude(Cause.WRITER, "recording", "No draft was right, so none was sent.")
     rejudged = answer_again(case.run.input, case.calls_except("critic"))
     accepted = (
         rejudged.drafts[-1] if rejudged.result and rejudged.result.outcome == Outcome.ANSWERED else None

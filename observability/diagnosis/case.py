@@ -61,7 +61,9 @@ class Case:
 
     @property
     def degraded(self) -> bool:
-        return self.result.outcome == Outcome.DEGRADED
+        """Drafting came to nothing, so the visitor got quotes or, with none sure enough, a decline."""
+        fell_back = bool(self.run.steps) and self.run.steps[-1].name == "Fallback"
+        return self.result.outcome == Outcome.DEGRADED or fell_back
 
     @property
     def searches(self) -> list[tuple[SearchRequest, SearchResult]]:

@@ -355,3 +355,11 @@ def test_a_fix_made_since_is_no_change_of_content(visitor, cause):
     call_command("fix", reply.trace_id, "--page", "sourdough")
 
     assert "content_changed" not in {cause(reply), cause(reply, "--expect-page", "sourdough")}
+
+
+def test_a_decline_after_the_writers_model_failed_is_the_provider(visitor, with_model, cause):
+    with_model.script(writer=[401])
+    reply = visitor.ask("Which kombucha scoby outcompetes yeast?")
+
+    assert reply.outcome == "declined"
+    assert {cause(reply), cause(reply, "--expect-text", "wild yeast")} == {"provider"}
