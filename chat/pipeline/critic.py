@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from chat.pipeline import prompting
+from chat.pipeline import prompting, writer
 from chat.pipeline.engine import Context
 from chat.pipeline.replies import read_json, schema_of
 from chat.pipeline.research import Findings
@@ -17,9 +17,10 @@ _NO_NOTES = re.compile(r'("(?:ungrounded_claims|gaps)"\s*:\s*)(?:null|"(?:none)?
 
 
 async def judge(run: Context, findings: Findings, draft: str) -> Critique | None:
+    """The Critic reads all that the Writer read, or it would reject what the Writer was rightly told."""
     if findings.catalogue:  # The draft only introduces the list, and would seem no answer without it.
-        draft += "\n\n(A list of all the pages in the evidence follows.)"
-    material = prompting.sections(**findings.for_prompt(run.question), draft=draft)
+        draft += "\n\n(The number of pages that match follows, with a list of those in the evidence.)"
+    material = prompting.sections(**writer.material(run, findings), draft=draft)
     reply = await run.ask("critic", prompting.instructions("critic"), material, SCHEMA)
     return read(reply.text)
 

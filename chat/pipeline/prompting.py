@@ -61,5 +61,5 @@ def conversation(history: History) -> str:
         # Old citations would clash with the numbers of this run's evidence.
         lines += [f"Visitor: {turn.question}", f"Assistant: {without_citations(turn.answer)}"]
         if turn.gaps:
-            lines.append(f"Not covered by the site: {'; '.join(turn.gaps)}")
+            lines.append(f"No evidence was found on: {'; '.join(turn.gaps)}")
     return "\n".join(lines)

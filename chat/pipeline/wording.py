@@ -27,7 +27,7 @@ class Wording:
     listing_more: str = "Say “more” for the next ones."
     tagged: str = " ({count} with that very tag)"
     no_more: str = "That was the whole list."
-    series: str = "the first of {parts} in the series “{name}”"
+    series: str = "one of {parts} matching pages in the series “{name}”"
     between: str = " from {since} to {until}"
     since: str = " since {since}"
     until: str = " up to {until}"
@@ -66,7 +66,7 @@ _TRADITIONAL = Wording(
     listing_more="說「更多」可以看後面的文章。",
     tagged="（其中 {count} 篇有這個標籤）",
     no_more="已經全部列出了。",
-    series="「{name}」系列 {parts} 篇中的第一篇",
+    series="「{name}」系列中 {parts} 篇相關文章之一",
     between="{since} 至 {until} ",
     since="{since} 起",
     until="截至 {until} ",

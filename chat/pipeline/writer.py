@@ -13,11 +13,17 @@ _NO_ANSWER = re.compile(r"NO\\?_ANSWER")
 MAX_REJECTED_LENGTH = 2000
 
 
+def material(run: Context, findings: Findings) -> dict[str, str]:
+    return {
+        **prompting.situation(run.profile, run.today, run.page),
+        "conversation": prompting.conversation(run.history),
+        **findings.for_prompt(run.question),
+    }
+
+
 async def write(run: Context, plan: Plan, findings: Findings, rejected: Draft | None) -> ModelReply:
     prompt = prompting.sections(
-        **prompting.situation(run.profile, run.today, run.page),
-        conversation=prompting.conversation(run.history),
-        **findings.for_prompt(run.question),
+        **material(run, findings),
         rejected_draft=rejected.text[:MAX_REJECTED_LENGTH] if rejected else "",
         fix_in_your_new_draft="\n".join(rejected.problems) if rejected else "",
     )

@@ -51,13 +51,13 @@ def test_doubtful_evidence_is_shown_to_a_model_but_never_quoted(visitor, with_mo
     assert (with_model.stages(), reply.outcome) == (["planner", "writer"], "declined")
 
 
-def test_the_planner_and_the_writer_see_the_site_the_date_and_the_page(visitor, with_model, configure):
+def test_every_stage_sees_the_site_the_date_and_the_page(visitor, with_model, configure):
     configure(site_name="Loaves")
 
     reply = visitor.ask("how hot should this be?", page_url=f"{SITE}/sourdough/")
 
     assert reply.slugs == ["sourdough"]
-    for stage in ("planner", "writer"):
+    for stage in ("planner", "writer", "critic"):
         for fact in (
             "Name: Loaves",
             f"Today: {reply.log.created_at:%Y-%m-%d}",

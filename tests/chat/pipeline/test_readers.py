@@ -159,7 +159,7 @@ def test_a_count_includes_the_parts_of_a_collapsed_series_which_says_so(visitor)
     reply = visitor.ask("how many on glazes?")
 
     assert (reply.text.splitlines()[0], len(reply.slugs)) == ("I found 12 pages:", 10)
-    assert "the first of 3 in the series “First pots”" in reply.text
+    assert "one of 3 matching pages in the series “First pots”" in reply.text
 
 
 @pytest.mark.parametrize(
