@@ -13,8 +13,7 @@ import msgspec
 
 from chat.corpus.fixes import exclusions, matching, rules, synonyms
 from chat.corpus.fixes.rules import Rules
-from chat.corpus.index import fields
-from chat.corpus.live import LiveIndex
+from chat.corpus.index import fields, store
 from chat.models import ChatLog
 from chat.pipeline import facade, fixed
 from chat.pipeline.config import RagConfig
@@ -128,7 +127,7 @@ class Backtest:
 
     async def _searched(self, question: _Question) -> Change | None:
         log, remedy = question.turn.log, self.remedy
-        if remedy and not await _may_touch(remedy, question.turn):
+        if remedy and not await _may_touch(remedy, question.turn, self._config):
             return None
         after = await self._run(question, *self._after, _without_asking(question))
         stopped_early = after.error.startswith(_UNASKED) and not (after.run.searches or after.run.catalogues)
@@ -184,7 +183,7 @@ def _requests(run: Run) -> list[object]:
     return [call.request for call in run.model_calls]
 
 
-async def _may_touch(remedy: Remedy, turn: Subject) -> bool:
+async def _may_touch(remedy: Remedy, turn: Subject, config: RagConfig) -> bool:
     """Errs towards yes, and runs no search."""
     alone, given, recorded = remedy.added_to(Rules()), turn.input, turn.run
     match remedy.kind:
@@ -192,7 +191,9 @@ async def _may_touch(remedy: Remedy, turn: Subject) -> bool:
             return await matching.best(alone.answers, fixed.asked(given)) is not None
         case Kind.SYNONYM:
             return any(synonyms.occurs(remedy.text, text) for text in _searched_for(given, recorded))
-        case Kind.EXCLUDE if recorded and recorded.index_version == (await LiveIndex.now()).version:
+        case Kind.EXCLUDE if (
+            recorded and given.config == config and recorded.index_version == await store.version()
+        ):
             found = (call.reply for call in recorded.searches if call.reply)
             return bool(recorded.catalogues or recorded.input.ruling) or any(
                 exclusions.hiding(alone.exclusions, each) for each in found
