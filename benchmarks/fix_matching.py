@@ -7,6 +7,7 @@ rewordings are the other questions. It needs the local embedding model, and no i
 """
 
 import argparse
+import itertools
 import json
 import os
 from pathlib import Path
@@ -14,6 +15,7 @@ from pathlib import Path
 import django
 
 QUESTIONS = Path(__file__).parent / "questions"
+REMEDIES = ("A preferred page", ""), ("A written answer", "Yes.")
 
 
 async def measure(name: str, rows: list[dict], errors: bool) -> None:
@@ -23,7 +25,7 @@ async def measure(name: str, rows: list[dict], errors: bool) -> None:
     from chat.providers import embedding
 
     await embedding.warm_up()
-    for remedy, text in (("A preferred page", ""), ("A written answer", "Yes.")):
+    for remedy, text in REMEDIES:
         matched = {"rewordings": [], "near_misses": [], "others": []}
         for row in rows:
             fix = [Answer(1, Asked(row["question"]), text)]
@@ -37,6 +39,28 @@ async def measure(name: str, rows: list[dict], errors: bool) -> None:
         print(f"{name}: {remedy} reaches", ", ".join(counts))
 
 
+async def neighbours() -> None:
+    """Each reader's question as a fix, against the site's other questions that other pages answer."""
+    from chat.corpus.fixes import matching
+    from chat.corpus.fixes.rules import Answer
+    from chat.corpus.queries import Asked
+
+    rows = [row for row in read(QUESTIONS / "readers-fitting.jsonl") if not row.get("history")]
+    for remedy, text in REMEDIES:
+        found = [
+            await matching.best([Answer(1, Asked(one["question"]), text)], Asked(other["question"]))
+            for one, other in itertools.permutations(rows, 2)
+            if one["site"] == other["site"]
+            and (pages := set(one.get("expected_pages", ())))
+            and pages.isdisjoint(other.get("expected_pages", ()))
+        ]
+        print(f"Readers: {remedy} reaches others {sum(map(bool, found))}/{len(found)}")
+
+
+def read(path: Path) -> list[dict]:
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, default=sorted(QUESTIONS.glob("fix-rewordings*")))
@@ -47,8 +71,8 @@ def main() -> None:
     from chat.runtime import loop
 
     for path in options.files:
-        rows = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
-        loop.wait(measure(path.name, rows, options.errors))
+        loop.wait(measure(path.name, read(path), options.errors))
+    loop.wait(neighbours())
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 
 from chat.models import CacheEntry, ChatLog, RagSettings
+from chat.runtime import db
 from observability import investigations, tasks
 from observability.models import Doubt, Fix, Investigation
 from tests.support.chat import PAGES, SITE
@@ -306,3 +307,23 @@ def test_a_sync_is_offered_for_an_edit_and_gives_its_answer(configure, visitor, 
     page.write_text("# Kefir\n\nKefir ferments for two whole days.")
     assert "sync" in [each["kind"] for each in fix(stale)["remedies"]]
     assert "two whole days" in fix(stale, "--sync")["answer"]
+
+
+def test_a_fix_for_another_question_costs_a_turn_no_round_trip(visitor, fix, configure, monkeypatch):
+    configure(semantic_cache_enabled=False)
+    statements, fetch = [], db.fetch
+
+    async def counted(statement, *params):
+        statements.append(statement)
+        return await fetch(statement, *params)
+
+    def searching():
+        statements.clear()
+        visitor.ask(DOCKER)
+        return [each for each in statements if '"fixes"' in each or "passages" in each]
+
+    monkeypatch.setattr(db, "fetch", counted)
+    without = searching()
+    fix(visitor.ask(REFUND), "--answer", "Yes.")
+    assert searching() == without
+    assert sum('"fixes"' in each for each in without) == 1
