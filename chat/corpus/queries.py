@@ -64,6 +64,8 @@ class Asked:
     """If it does not stand alone: the earlier question that it leans on, or the title of the page."""
     page: str = ""
     """That page's URL."""
+    after: str = ""
+    """The thread's subject, for a question that shows no sign of leaning on it but is short enough to."""
 
 
 @dataclass(frozen=True, slots=True)

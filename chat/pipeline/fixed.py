@@ -11,6 +11,9 @@ from chat.pipeline.run import Focus, Outcome, RunInput, RunResult
 from chat.pipeline.signals import followups, remarks
 from chat.pipeline.signals.remarks import Remark
 
+MAY_LEAN = 4
+"""With up to this many words of its own, as "mine needs a login" has, a question may be about its thread."""
+
 
 def asked(given: RunInput) -> Asked:
     """The question, with the subject or the page that it leans on. No model is needed to tell."""
@@ -20,10 +23,11 @@ def asked(given: RunInput) -> Asked:
     if focus.questions and (follows or points):
         return Asked(question, focus.questions[-1])
     # Every question is asked on some page, and in a longer one "it" is as likely the site's product.
-    is_slight = len(remarks.subject_words(question)) <= followups.FEW_WORDS
+    words = len(remarks.subject_words(question))
+    is_slight = words <= followups.FEW_WORDS
     if given.page and (points or (follows and (is_slight or remarks.names_a_page(question)))):
         return Asked(question, given.page.title, given.page.url)
-    return Asked(question)
+    return Asked(question, after=focus.questions[-1] if focus.questions and words <= MAY_LEAN else "")
 
 
 def plan(run: Context, ruling: Ruling) -> Plan:

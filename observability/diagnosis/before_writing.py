@@ -60,7 +60,7 @@ def _in_search(case: Case, wanted: Expectation) -> Cause:
     if rank <= found.evidence_count:
         return case.conclude(Cause.RANKING, "recording", "The other searches' evidence left no room for it.")
     if rank == 1:
-        odds = "" if found.odds is None else f" Its log odds were {found.odds:+.1f}, and must be above 0."
+        odds = "" if found.odds is None else f" Its log odds were {found.odds:+.2f}, and must be above 0."
         fact = f"Search ranked it first, but was not sure enough that it answers.{odds}"
         return case.conclude(Cause.UNSURE, "recording", fact)
     kept = f"kept {found.evidence_count}" if found.evidence_count else "was sure of none"

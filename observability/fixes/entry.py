@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from urllib.parse import unquote, urlsplit
 
 from chat.corpus import urls
-from chat.corpus.fixes import rules, synonyms
+from chat.corpus.fixes import answers, rules, synonyms
 from chat.corpus.queries import Asked
 from chat.models import Page, Passage
 from chat.pipeline import fixed, markdown
@@ -36,7 +36,7 @@ def read(kind: Kind, value: str, given: RunInput, question: str = "", links: Seq
         raise RemedyError(f"The {'URL' if kind in (Kind.PAGE, Kind.EXCLUDE) else kind} is empty.")
     match kind:
         case Kind.PAGE:
-            return Remedy(kind, asked, (_shown(_place(value)),))
+            return Remedy(kind, asked, (_shown(_place(value, answers.TOP)),))
         case Kind.EXCLUDE:
             return Remedy(kind, asked, (_to_exclude(value),))
         case Kind.ANSWER:
@@ -51,7 +51,7 @@ def read(kind: Kind, value: str, given: RunInput, question: str = "", links: Seq
     return Remedy(kind, asked)
 
 
-def _place(name: str) -> str:
+def _place(name: str, *other_anchors: str) -> str:
     """A page's URL, with the anchor of a section if one is named."""
     names = PageNames()
     page, _, anchor = name.partition("#") if "/" in name or not names.urls([name]) else (name, "", "")
@@ -61,7 +61,7 @@ def _place(name: str) -> str:
     if len(found) > 1:
         raise RemedyError(f"{page!r} could mean {' or '.join(found[:5])}. Give the URL.")
     anchors = Passage.objects.filter(page__url=found[0]).exclude(anchor="").order_by("position")
-    known = {unquote(each): each for each in anchors.values_list("anchor", flat=True)}
+    known = {unquote(each): each for each in (*anchors.values_list("anchor", flat=True), *other_anchors)}
     if anchor and unquote(anchor) not in known:
         raise RemedyError(f"{found[0]} has no section #{anchor}. It has: {', '.join(known) or 'none'}.")
     return f"{found[0]}#{known[unquote(anchor)]}" if anchor else found[0]

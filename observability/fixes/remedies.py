@@ -69,8 +69,8 @@ class Remedy:
     @property
     def wording(self) -> str:
         asked = self.asked
-        where = "on" if asked.page else "after"
-        return f"{asked.question} ({where} “{asked.about}”)" if asked.about else asked.question
+        where, subject = "on" if asked.page else "after", asked.about or asked.after
+        return f"{asked.question} ({where} “{subject}”)" if subject else asked.question
 
     def added_to(self, rules: Rules, fix: int = UNSAVED) -> Rules:
         match self.kind:

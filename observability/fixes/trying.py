@@ -10,7 +10,7 @@ from chat.corpus.errors import SourceError
 from chat.corpus.fixes import answers, rules
 from chat.corpus.fixes.rules import Answer, Rules
 from chat.corpus.ingest import unindexed
-from chat.corpus.queries import Asked, SearchRequest
+from chat.corpus.queries import Asked, Hit, SearchRequest
 from chat.models import CacheEntry, ChatLog, Source
 from chat.pipeline import fixed
 from chat.pipeline.config import RagConfig
@@ -23,13 +23,14 @@ from chat.turn import saved_settings
 from observability.console.run_page import cache_entry_of
 from observability.diagnosis import likeliest
 from observability.fixes.remedies import UNSAVED, Kind, Remedy
+from observability.models import Investigation
 from observability.replay import rerun, subject
 from observability.replay.rerun import Rerun
 from observability.replay.subject import Subject
 
 AT_ONCE = 4
 """Reruns: enough to keep the local models and a provider busy, and within the reranker's queue."""
-MORE_SECTIONS = 2
+MORE_SECTIONS, NAMED_SECTIONS = 2, 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,11 +113,14 @@ def _candidates(turn: Subject) -> Iterator[Remedy]:
         yield Remedy(Kind.SYNC, asked)
     config, cited = loop.wait(saved_settings.current()), [page["url"] for page in turn.log.sources[:1]]
     hits = likeliest.passages(turn.log)
-    places = [hit.url for hit in hits]
+    places, named = list(map(_place_of, hits)), _diagnosed(turn.log)
     # As often as not the page was right, and the passage wrong.
     for url in dict.fromkeys((*cited, *(hit.page.url for hit in hits[:1]))):
         sections = loop.wait(_sections(url, asked, rerank=config.reranker_enabled))
         places += [section for section in sections if section not in places][:MORE_SECTIONS]
+    if named:  # The owner has said which page is right, so its sections come first.
+        sections = loop.wait(_sections(named.partition("#")[0], asked, rerank=config.reranker_enabled))
+        places = list(dict.fromkeys((named, *sections[:NAMED_SECTIONS], *places)))
     yield from (Remedy(Kind.PAGE, asked, (place,)) for place in places)
     yield from (Remedy(Kind.EXCLUDE, asked, (url,)) for url in cited)
     with_a_model = ("multi_query_enabled", "hyde_enabled") if config.model_for("writer") else ()
@@ -129,7 +133,17 @@ async def _sections(url: str, asked: Asked, *, rerank: bool) -> list[str]:
     """The page's sections, likeliest first."""
     request = SearchRequest(asked.question, detect(asked.question), rerank)
     found = await answers.evidence(Rules(), Answer(UNSAVED, asked, urls=(url,)), request, ())
-    return list(dict.fromkeys(hit.url for hit in found.candidates))
+    return list(dict.fromkeys(map(_place_of, found.candidates)))
+
+
+def _place_of(hit: Hit) -> str:
+    return hit.url if hit.anchor else f"{hit.url}#{answers.TOP}"
+
+
+def _diagnosed(log: ChatLog) -> str:
+    """The page or section that the latest diagnosis would have a fix prefer, if there is one."""
+    reports = log.investigations.filter(kind=Investigation.Kind.DIAGNOSIS, report__isnull=False)
+    return next(filter(None, reports.values_list("report__page", flat=True)), "")
 
 
 def _has_edits(source: Source) -> bool:

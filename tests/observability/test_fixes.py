@@ -103,6 +103,35 @@ def test_a_fix_for_a_follow_up_holds_only_after_the_same_subject(visitor, fix, c
     assert states(command) == ["holds"]
 
 
+def test_a_fix_for_an_unmarked_follow_up_stays_out_of_other_subjects(visitor, fix, command):
+    def after(subject, thread):
+        visitor.ask(subject, thread)
+        return visitor.ask("mine needs a login", thread)
+
+    fix(after(DOCKER, "a"), "--answer", "Run docker login.")
+
+    assert after(DOCKER, "b").text == "Run docker login."
+    assert after(ETF, "c").text != "Run docker login."
+    assert states(command) == ["holds"]
+
+
+def test_a_pages_opening_can_be_preferred(visitor, fix):
+    fix(visitor.ask(OVEN), "--page", f"{SITE}/etf/#top")
+
+    text = visitor.ask(OVEN).text
+    assert "trades on an exchange" in text
+    assert "expense ratio" not in text
+
+
+def test_the_page_given_to_a_diagnosis_is_the_first_remedy(visitor, fix, command):
+    wrong = visitor.ask(OVEN)
+    command("diagnose", wrong.log.trace_id, "--expect-page", "docker")
+
+    assert next(each for each in fix(wrong)["remedies"] if each["kind"] == "page")["sources"] == [
+        f"{SITE}/docker/"
+    ]
+
+
 def test_a_follow_up_to_a_fixed_question_does_not_get_its_answer_again(visitor, fix):
     fix(visitor.ask(REFUND), "--answer", "Yes.")
     assert visitor.ask(REFUND, "t").text == "Yes."

@@ -12,11 +12,14 @@ from chat.corpus.search.ranking import language_distance
 from chat.corpus.search.retrieval import Scope
 from chat.runtime import db
 
+TOP = "top"
+"""The anchor of what comes before a page's first heading, as in HTML."""
+
 _PAGES = f"SELECT {PAGE_COLUMNS} FROM pages g WHERE url = ANY(%s)"
-_VERSIONS = """
+_VERSIONS = f"""
 SELECT g.url, g.language, array_agg(p.id) FROM passages p JOIN pages g ON g.id = page_id
 WHERE translation_key = (SELECT translation_key FROM pages WHERE url = %(url)s)
-  AND %(anchor)s IN ('', anchor) AND p.id <> ALL(%(hidden)s::bigint[])
+  AND %(anchor)s IN ('', coalesce(nullif(anchor, ''), '{TOP}')) AND p.id <> ALL(%(hidden)s::bigint[])
 GROUP BY 1, 2 ORDER BY g.url <> %(url)s, g.url
 """
 

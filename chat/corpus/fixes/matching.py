@@ -71,7 +71,7 @@ def _bar(answer: Answer) -> Bar:
 
 
 def _wordings(asked: Asked) -> tuple[str, str, str]:
-    return asked.question, asked.about, f"{asked.about} {asked.question}".strip()
+    return asked.question, asked.about or asked.after, f"{asked.about} {asked.question}".strip()
 
 
 async def _in_context(answer: Answer, asked: Asked) -> float:
@@ -79,9 +79,10 @@ async def _in_context(answer: Answer, asked: Asked) -> float:
     fixed = answer.asked
     if fixed.page and asked.page:
         return await _odds(answer, fixed.question, asked.question) if fixed.page == asked.page else -math.inf
-    if fixed.about and asked.about:
+    subjects = fixed.about or fixed.after, asked.about or (fixed.after and asked.after)
+    if all(subjects):
         own = await _odds(answer, fixed.question, asked.question)
-        return min(own, await _odds(answer, fixed.about, asked.about)) if own >= FOR_A_PAGE.odds else own
+        return min(own, await _odds(answer, *subjects)) if own >= FOR_A_PAGE.odds else own
     # What a follow-up leans on may itself be the fixed question, and then the follow-up asks something else.
     ours, theirs = _wordings(fixed)[-1], _wordings(asked)[-1]
     odds = await _odds(answer, ours, theirs)
