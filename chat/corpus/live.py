@@ -1,5 +1,6 @@
 """The search port on today's index, with the owner's fixes."""
 
+import functools
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -24,6 +25,11 @@ from chat.corpus.search import hybrid
 from chat.runtime import db
 
 
+@functools.cache
+def _state() -> tuple[str, db.Params]:
+    return db.statement(IndexState.objects.all(), "version", "passages", "fixes")
+
+
 @dataclass(frozen=True, slots=True)
 class LiveIndex:
     version: int = 0
@@ -32,7 +38,7 @@ class LiveIndex:
 
     @classmethod
     async def now(cls) -> Self:
-        state = await db.select(IndexState.objects.all(), "version", "passages", "fixes")
+        state = await db.fetch(*_state())
         for version, languages, fixes in state:
             return cls(version, languages, msgspec.convert(fixes, Rules))
         return cls()

@@ -20,9 +20,10 @@ from django.db import OperationalError
 from django.db import connection as orm_connection
 from django.db.models import Model, QuerySet
 from psycopg.types.json import set_json_loads
-from psycopg_pool import AsyncConnectionPool, PoolTimeout
+from psycopg_pool import AsyncConnectionPool
 
 from chat.runtime import loop
+from chat.runtime.seniority import Places
 
 T = TypeVar("T")
 Connection = psycopg.AsyncConnection[tuple[Any, ...]]
@@ -35,6 +36,7 @@ STATEMENT_SECONDS = 8.0
 Unavailable = psycopg.OperationalError
 
 _pools: dict[asyncio.AbstractEventLoop, AsyncConnectionPool[Connection]] = {}
+_places: dict[asyncio.AbstractEventLoop, Places] = {}
 _answered_at = -math.inf
 
 
@@ -59,24 +61,26 @@ async def _pool() -> AsyncConnectionPool[Connection]:
             reconnect_timeout=TIMEOUT_SECONDS,
             open=False,
         )
+        _places[running] = Places(POOL_SIZE)
         loop.at_exit(close)
         await _pools[running].open()
     return _pools[running]
 
 
 async def close() -> None:
+    _places.pop(asyncio.get_running_loop(), None)
     if pool := _pools.pop(asyncio.get_running_loop(), None):
         await pool.close()
 
 
-async def _borrow(pool: AsyncConnectionPool[Connection]) -> Connection:
+async def _queue(places: Places) -> None:
     """A long queue is not an outage: wait on for as long as Postgres is answering others."""
     while True:
         try:
-            return await pool.getconn()
-        except PoolTimeout:
+            return await places.take(TIMEOUT_SECONDS)
+        except TimeoutError:
             if time.monotonic() - _answered_at > TIMEOUT_SECONDS:
-                raise
+                raise Unavailable(f"no connection within {TIMEOUT_SECONDS} s") from None
 
 
 def _hang_up(connection: Connection) -> None:
@@ -90,10 +94,19 @@ async def fetch(sql: str, params: Params = ()) -> list[tuple[Any, ...]]:
 
     If the connection is lost, the statement is sent once more. It may have been committed the first time.
     """
+    pool, places = await _pool(), _places[asyncio.get_running_loop()]
+    await _queue(places)
+    try:
+        return await _send(pool, sql, params)
+    finally:
+        places.give_back()
+
+
+async def _send(pool: AsyncConnectionPool[Connection], sql: str, params: Params) -> list[tuple[Any, ...]]:
     global _answered_at
-    pool, is_retry = await _pool(), False
+    is_retry = False
     while True:
-        connection = await _borrow(pool)
+        connection = await pool.getconn()
         # A Postgres that is merely slow gives up by itself, just before this.
         alarm = asyncio.get_running_loop().call_later(1.1 * STATEMENT_SECONDS, _hang_up, connection)
         try:
@@ -110,9 +123,14 @@ async def fetch(sql: str, params: Params = ()) -> list[tuple[Any, ...]]:
         is_retry = True
 
 
+def statement(rows: QuerySet[Any, Any], *fields: str) -> tuple[str, Params]:
+    """What `select` sends. Making it costs more than sending it, so keep one that every turn needs."""
+    return rows.values_list(*fields).query.sql_with_params()
+
+
 async def select(rows: QuerySet[Any, Any], *fields: str) -> list[tuple[Any, ...]]:
     """`rows.values_list(*fields)`, without a thread."""
-    return await fetch(*rows.values_list(*fields).query.sql_with_params())
+    return await fetch(*statement(rows, *fields))
 
 
 async def on_thread(work: Callable[[], T]) -> T:

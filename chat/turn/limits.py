@@ -1,5 +1,6 @@
 """Counters in Postgres, shared by every process: daily quota, the token budget and rate limits."""
 
+import functools
 import math
 from datetime import datetime, timedelta
 
@@ -53,8 +54,13 @@ async def throttle(request: HttpRequest, name: str, per_minute: int) -> None:
 
 
 async def budget_spent(config: RagConfig) -> bool:
-    spent = Counter.objects.filter(name=TOKENS, period=today(), used__gte=config.daily_token_budget)
-    return bool(config.daily_token_budget and await db.select(spent, "used"))
+    budget = config.daily_token_budget
+    return bool(budget and await db.fetch(*_tokens_reach(budget, today())))
+
+
+@functools.lru_cache(maxsize=4)
+def _tokens_reach(budget: int, day: datetime) -> tuple[str, db.Params]:
+    return db.statement(Counter.objects.filter(name=TOKENS, period=day, used__gte=budget), "used")
 
 
 async def spend(tokens: int) -> None:

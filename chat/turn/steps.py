@@ -9,7 +9,7 @@ from chat.models import ChatLog
 from chat.pipeline import facade
 from chat.pipeline.ports import describe
 from chat.pipeline.run import StepReport
-from chat.runtime import tracing
+from chat.runtime import seniority, tracing
 from chat.turn import history, live, saved_settings, store
 from chat.turn.record import Turn
 from chat.turn.request import TurnRequest
@@ -39,6 +39,7 @@ class Caller:
 async def take(request: TurnRequest, caller: Caller | None = None) -> Turn:
     """Until the turn is admitted, this can raise `RefusalError` or `db.Unavailable`."""
     caller = caller or Caller()
+    seniority.arrive()
 
     # 1. Load the settings, the site's profile, the visitor's page and the thread.
     config = request.config or await saved_settings.current()

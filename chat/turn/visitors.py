@@ -74,6 +74,7 @@ def _network(text: str) -> ipaddress.IPv4Network | ipaddress.IPv6Network:
     return ipaddress.ip_network(text.strip(), strict=False)
 
 
+@functools.lru_cache(maxsize=1024)
 def _key(address: Address | None) -> str:
     """One subscriber has a whole IPv6 /64, so its first eight bytes are the visitor."""
     return salted_hmac("visitor", address.packed[:8] if address else b"", algorithm="sha256").hexdigest()[:32]

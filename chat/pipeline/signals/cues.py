@@ -1,5 +1,6 @@
 """A message as a row of cues: the words of some closed sets, and between them those of its subject."""
 
+import functools
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -28,11 +29,12 @@ class Lexicon:
         chinese = sorted((word for word in self._cues if not word.isascii()), key=len, reverse=True)
         self._word = re.compile("|".join((*chinese, f"[{CJK}]", rf"[^\W{CJK}]+(?:['.+-][^\W{CJK}]+)*")))
         self._spelt = [word for word, cue in self._cues.items() if len(word) > 4 and cue != FILLER]
+        self._cue = functools.lru_cache(maxsize=4096)(self._look_up)
 
     def read(self, folded: str) -> list[Word]:
         return [Word(self._cue(found[0].lower()), *found.span()) for found in self._word.finditer(folded)]
 
-    def _cue(self, word: str) -> str:
+    def _look_up(self, word: str) -> str:
         for form in (word, word.replace("'", ""), re.sub(r"(.)\1+$", r"\1", word)):  # "heyyy"
             if form in self._cues:
                 return self._cues[form]

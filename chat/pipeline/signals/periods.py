@@ -1,6 +1,7 @@
 """The span of dates that a question names: "in April", "last week", "2026年3月"."""
 
 import calendar
+import functools
 import re
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -65,14 +66,16 @@ def number(text: str) -> int:
 
 def take(folded: str, today: date) -> tuple[Period, str]:
     """The period, and the question with spaces in its place."""
-    for pattern in _PERIODS:
-        if found := pattern.search(folded):
-            parts = {
-                name: text.lower().strip() for name, text in found.groupdict().items() if text is not None
-            }
-            rest = folded[: found.start()] + " " * len(found[0]) + folded[found.end() :]
-            return _bounded(*_span(parts, today), parts.get("zh_edge") or parts.get("edge", "")), rest
-    return Period(), folded
+    if (found := _named(folded)) is None:
+        return Period(), folded
+    parts = {name: text.lower().strip() for name, text in found.groupdict().items() if text is not None}
+    rest = folded[: found.start()] + " " * len(found[0]) + folded[found.end() :]
+    return _bounded(*_span(parts, today), parts.get("zh_edge") or parts.get("edge", "")), rest
+
+
+@functools.lru_cache(maxsize=256)  # The cache and the Planner both read each question.
+def _named(folded: str) -> re.Match[str] | None:
+    return next(filter(None, (pattern.search(folded) for pattern in _PERIODS)), None)
 
 
 def _span(parts: dict[str, str], today: date) -> tuple[date, date]:

@@ -1,0 +1,46 @@
+"""Places that go to whoever arrived at the server first, and not to whoever joined this queue first.
+
+A turn queues for Postgres several times. If it went to the back each time, a crowd would advance in step,
+and everyone in it would wait as long as the last.
+"""
+
+import asyncio
+import heapq
+import itertools
+import time
+from contextvars import ContextVar
+
+_arrived: ContextVar[float] = ContextVar("arrived")
+
+
+def arrive() -> None:
+    """From now on, this task and those that it starts go before later arrivals."""
+    _arrived.set(time.monotonic())
+
+
+class Places:
+    def __init__(self, count: int) -> None:
+        self._free, self._tickets = count, itertools.count()
+        self._waiting: list[tuple[float, int, asyncio.Future[None]]] = []
+
+    async def take(self, seconds: float) -> None:
+        """Raises `TimeoutError` if none comes free in time."""
+        if self._free:
+            self._free -= 1
+            return
+        given = asyncio.get_running_loop().create_future()
+        heapq.heappush(self._waiting, (_arrived.get(time.monotonic()), next(self._tickets), given))
+        try:
+            async with asyncio.timeout(seconds):
+                await given
+        except BaseException:
+            if not given.cancel() and not given.cancelled():  # It was given one just as it gave up.
+                self.give_back()
+            raise
+
+    def give_back(self) -> None:
+        while self._waiting:
+            if not (given := heapq.heappop(self._waiting)[-1]).done():
+                given.set_result(None)
+                return
+        self._free += 1
