@@ -35,8 +35,7 @@ TIMEOUT_SECONDS = 5
 STATEMENT_SECONDS = 8.0
 Unavailable = psycopg.OperationalError
 
-_pools: dict[asyncio.AbstractEventLoop, AsyncConnectionPool[Connection]] = {}
-_places: dict[asyncio.AbstractEventLoop, Places] = {}
+_pools: dict[asyncio.AbstractEventLoop, tuple[AsyncConnectionPool[Connection], Places]] = {}
 _answered_at = -math.inf
 
 
@@ -47,12 +46,13 @@ async def _configure(connection: Connection) -> None:
     await connection.execute(f"SET statement_timeout = {round(1000 * STATEMENT_SECONDS)}")
 
 
-async def _pool() -> AsyncConnectionPool[Connection]:
+async def _pool() -> tuple[AsyncConnectionPool[Connection], Places]:
+    """This loop's connections, and the queue for them."""
     running = asyncio.get_running_loop()
     if running not in _pools:
         django_only = {"context", "cursor_factory"}
         options = {k: v for k, v in orm_connection.get_connection_params().items() if k not in django_only}
-        _pools[running] = AsyncConnectionPool(
+        pool: AsyncConnectionPool[Connection] = AsyncConnectionPool(
             kwargs=options | {"autocommit": True, "prepare_threshold": 0},
             configure=_configure,
             min_size=1,
@@ -61,15 +61,15 @@ async def _pool() -> AsyncConnectionPool[Connection]:
             reconnect_timeout=TIMEOUT_SECONDS,
             open=False,
         )
-        _places[running] = Places(POOL_SIZE)
+        _pools[running] = pool, Places(POOL_SIZE)
         loop.at_exit(close)
-        await _pools[running].open()
+        await pool.open()
     return _pools[running]
 
 
 async def close() -> None:
-    _places.pop(asyncio.get_running_loop(), None)
-    if pool := _pools.pop(asyncio.get_running_loop(), None):
+    if opened := _pools.pop(asyncio.get_running_loop(), None):
+        pool, _ = opened
         await pool.close()
 
 
@@ -94,7 +94,7 @@ async def fetch(sql: str, params: Params = ()) -> list[tuple[Any, ...]]:
 
     If the connection is lost, the statement is sent once more. It may have been committed the first time.
     """
-    pool, places = await _pool(), _places[asyncio.get_running_loop()]
+    pool, places = await _pool()
     await _queue(places)
     try:
         return await _send(pool, sql, params)
