@@ -1,6 +1,7 @@
 """What a turn would be answered today, with a remedy that is not saved yet."""
 
 import asyncio
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
@@ -112,21 +113,26 @@ def _candidates(turn: Subject) -> Iterator[Remedy]:
     if any(map(_has_edits, Source.objects.all())):
         yield Remedy(Kind.SYNC, asked)
     config, cited = loop.wait(saved_settings.current()), [page["url"] for page in turn.log.sources[:1]]
-    hits = likeliest.passages(turn.log)
-    places, named = list(map(_place_of, hits)), _diagnosed(turn.log)
-    # As often as not the page was right, and the passage wrong.
-    for url in dict.fromkeys((*cited, *(hit.page.url for hit in hits[:1]))):
-        sections = loop.wait(_sections(url, asked, rerank=config.reranker_enabled))
-        places += [section for section in sections if section not in places][:MORE_SECTIONS]
-    if named:  # The owner has said which page is right, so its sections come first.
-        sections = loop.wait(_sections(named.partition("#")[0], asked, rerank=config.reranker_enabled))
-        places = list(dict.fromkeys((named, *sections[:NAMED_SECTIONS], *places)))
+    places = _places(turn.log, cited, asked, rerank=config.reranker_enabled)
     yield from (Remedy(Kind.PAGE, asked, (place,)) for place in places)
     yield from (Remedy(Kind.EXCLUDE, asked, (url,)) for url in cited)
     with_a_model = ("multi_query_enabled", "hyde_enabled") if config.model_for("writer") else ()
     for name in ("reranker_enabled", "page_index_enabled", *with_a_model):
         if not getattr(config, name):
             yield Remedy(Kind.SETTING, asked, settings={name: True})
+
+
+def _places(log: ChatLog, cited: list[str], asked: Asked, *, rerank: bool) -> list[str]:
+    """The pages and sections that a fix might prefer."""
+    sections = functools.cache(lambda url: loop.wait(_sections(url, asked, rerank=rerank)))
+    hits = likeliest.passages(log)
+    places = list(map(_place_of, hits))
+    # As often as not the page was right, and the passage wrong.
+    for url in dict.fromkeys((*cited, *(hit.page.url for hit in hits[:1]))):
+        places += [section for section in sections(url) if section not in places][:MORE_SECTIONS]
+    if named := _diagnosed(log):  # The owner has said which page is right, so its sections come first.
+        places = list(dict.fromkeys((named, *sections(named.partition("#")[0])[:NAMED_SECTIONS], *places)))
+    return places
 
 
 async def _sections(url: str, asked: Asked, *, rerank: bool) -> list[str]:
