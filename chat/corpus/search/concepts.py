@@ -30,10 +30,6 @@ class Concept:
         return any(map(terms.issuperset, self.spellings))
 
 
-def is_chinese(language: str) -> bool:
-    return language != ENGLISH
-
-
 async def concepts(question: str, *, chinese: bool) -> list[Concept]:
     """The question's concepts, spelt for Chinese pages or for English ones."""
     plain = [term for term in question_terms(question) if not CJK_RUN.fullmatch(term)][:MAX_CONCEPTS]
