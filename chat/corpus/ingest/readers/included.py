@@ -49,7 +49,7 @@ class IncludedFiles:
                 reason = "outside the source"
             elif any(part.startswith(".") for part in path.relative_to(source).parts):
                 reason = "a hidden file"  # Such as `.env` and `.git/config`, which hold secrets.
-            elif os.path.isfile(path):
+            elif path.is_file():
                 return path
         self.refused[name] = reason
         return None
