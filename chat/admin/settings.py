@@ -1,7 +1,7 @@
 """RAG settings and provider keys."""
 
 import itertools
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 from django import forms
 from django.contrib import admin
@@ -29,6 +29,8 @@ def _form_field(name: str) -> forms.Field:
     pieces = escape(setting.metadata["about"]).split("`")
     about = "".join(f"<code>{piece}</code>" if place % 2 else piece for place, piece in enumerate(pieces))
     field = _FORM_FIELDS[type(setting.default)](label=name, help_text=about, required=False)
+    if get_origin(setting.type) is Literal:
+        field.widget = forms.Select(choices=[(choice, choice) for choice in get_args(setting.type)])
     if setting.type == Text:
         field.widget = forms.Textarea({"rows": 5})
     if setting.type in (Line, Text):

@@ -8,11 +8,13 @@ from typing import Annotated, Any, TypeVar
 from msgspec import Meta
 
 from chat.corpus.queries import MAX_TOPICS, Profile
+from chat.providers.messages import Effort
 
 T = TypeVar("T")
 Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=0, le=2_000_000_000)]
 Days = Annotated[int, Meta(ge=1, le=36_500)]
+Tokens = Annotated[int, Meta(ge=256, le=10_000_000)]
 Seconds = Annotated[float, Meta(gt=0, le=600)]
 Line = Annotated[str, Meta(max_length=500)]
 Text = Annotated[str, Meta(max_length=2000)]
@@ -49,6 +51,31 @@ class RagConfig:
     fallback_model: str = setting("", "Models", "Tried when a stage's own model fails.", shapes_answers=True)
     model_timeout_seconds: Seconds = setting(
         30.0, "Models", "The wait for one reply. Visitors rarely wait longer; slow local models need more."
+    )
+    model_max_tokens: Annotated[int, Meta(ge=0, le=1_000_000)] = setting(
+        0,
+        "Models",
+        "The limit on each reply, reasoning included. 0 sizes it to the stage and the context.",
+        shapes_answers=True,
+    )
+    model_reasoning_effort: Effort = setting(
+        "none",
+        "Models",
+        "`none`, `minimal`, `low`, `medium` or `high`; `auto` leaves it to the provider."
+        " A visitor waits while a model reasons, so the default is as little as the model allows.",
+        shapes_answers=True,
+    )
+    model_temperature: Annotated[float, Meta(ge=0, le=2)] = setting(
+        0.2,
+        "Models",
+        "Low, so that a model keeps to the evidence. Some reasoning models take none.",
+        shapes_answers=True,
+    )
+    ollama_context_tokens: Tokens = setting(
+        4096,
+        "Models",
+        "The context that Ollama gives a model. It cuts a longer prompt without a word,"
+        " so raise this only with Ollama's own `OLLAMA_CONTEXT_LENGTH`.",
     )
 
     pipeline_engine: str = setting(
@@ -101,7 +128,7 @@ class RagConfig:
     )
     cache_max_entries: Count = setting(100_000, "Cache", "Past this many entries, the oldest are evicted.")
 
-    context_window_tokens: Annotated[int, Meta(ge=256, le=10_000_000)] = setting(
+    context_window_tokens: Tokens = setting(
         8192, "Threads", "The context that a thread may fill. Small local models have this much."
     )
     checkpoint_threshold_ratio: Share = setting(
@@ -130,6 +157,12 @@ class RagConfig:
 
     def model_for(self, stage: str) -> str:
         return getattr(self, f"{stage}_model", "") or self.model
+
+    def context_of(self, model: str) -> int:
+        """The tokens that a prompt and its reply may fill."""
+        if model.startswith("ollama:"):
+            return min(self.context_window_tokens, self.ollama_context_tokens)
+        return self.context_window_tokens
 
     def profile_over(self, detected: Profile) -> Profile:
         """The site's profile, with what the owner has set in place of what was detected."""

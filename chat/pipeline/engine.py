@@ -10,11 +10,12 @@ from typing import Any, Literal, cast
 from django.utils.module_loading import import_string
 
 from chat.corpus.queries import Hit, PageRef
+from chat.pipeline import sizing
 from chat.pipeline.ports import Recorder, SearchPort, describe
 from chat.pipeline.replies import without_reasoning
 from chat.pipeline.run import STAGES, Critique, Detail, Draft, Run, StepReport
 from chat.providers.errors import ProviderError
-from chat.providers.messages import ModelReply, ModelRequest
+from chat.providers.messages import ModelReply
 
 BUILTIN = "builtin"
 OnStep = Callable[[StepReport], Awaitable[None]]
@@ -55,7 +56,7 @@ class Context:
 
         Raises `ProviderError`.
         """
-        request = ModelRequest(stage, self.config.model_for(stage), system, prompt, schema)
+        request = sizing.request(self.config, stage, self.config.model_for(stage), system, prompt, schema)
         try:
             reply = await self._ports.complete(request)
         except ProviderError:

@@ -44,7 +44,8 @@ def search(run: Context, question: str, language: str) -> SearchRequest:
     """A search with the owner's options, for as much evidence as the model has room for."""
     config, budget = run.config, EVIDENCE_BYTES
     if run.has_model("writer") or run.has_model("planner"):
-        budget = min(int(config.context_window_tokens * EVIDENCE_SHARE * BYTES_A_TOKEN), MAX_EVIDENCE_BYTES)
+        context = config.context_of(config.model_for("writer"))
+        budget = min(int(context * EVIDENCE_SHARE * BYTES_A_TOKEN), MAX_EVIDENCE_BYTES)
     return SearchRequest(
         question, language, config.reranker_enabled, config.page_index_enabled, budget=budget
     )

@@ -18,7 +18,6 @@ from chat.providers.messages import ModelReply, ModelRequest, Usage
 
 logger = logging.getLogger(__name__)
 
-MAX_OUTPUT_TOKENS = 4096  # An answer is far shorter, but reasoning counts against this too.
 RETRY_PAUSE_SECONDS = 0.25
 _TRANSIENT = {408, 429, 500, 502, 503, 504, 529}
 
@@ -91,7 +90,7 @@ def _text(content: str | list[_Part] | None) -> str:
 async def _openai(endpoint: Endpoint, request: ModelRequest, seconds: float) -> ModelReply:
     limit = "max_completion_tokens" if endpoint.provider == "openai" else "max_tokens"
     messages = [{"role": "system", "content": request.system}, {"role": "user", "content": request.prompt}]
-    body: dict[str, Any] = {"model": endpoint.model, "messages": messages, limit: MAX_OUTPUT_TOKENS}
+    body: dict[str, Any] = {"model": endpoint.model, "messages": messages, limit: request.max_tokens}
     if request.schema:
         schema = {"name": request.stage, "schema": request.schema}
         body["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -115,7 +114,7 @@ async def _anthropic(endpoint: Endpoint, request: ModelRequest, seconds: float) 
         "model": endpoint.model,
         "system": request.system,
         "messages": [{"role": "user", "content": request.prompt}],
-        "max_tokens": MAX_OUTPUT_TOKENS,
+        "max_tokens": request.max_tokens,
     }
     headers = {"X-AskAI-Stage": request.stage, "x-api-key": endpoint.key, "anthropic-version": "2023-06-01"}
     url = f"{endpoint.base_url}/messages"

@@ -1,7 +1,16 @@
 """What is sent to a chat model and what comes back, whoever provides it."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
+
+Effort = Literal["none", "minimal", "low", "medium", "high", "auto"]
+"""How hard a model reasons before it replies. `auto` leaves that to its provider."""
+
+
+def estimate_tokens(text: str) -> int:
+    """Tokenizers spend about one token on a Chinese character, and one on four of anything else."""
+    wide = (len(text.encode(errors="replace")) - len(text)) // 2
+    return wide + (len(text) - wide + 3) // 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +27,18 @@ class ModelRequest:
     prompt: str
     schema: dict[str, Any] | None = None
     """The JSON schema of the reply, where it should be JSON."""
+    # The defaults are what was sent before these were recorded.
+    max_tokens: int = 4096
+    """The limit on the reply."""
+    reasoning_tokens: int = 0
+    """Added to that limit for a model that reasons, as providers count its reasoning as output."""
+    reasoning_effort: Effort = "auto"
+    temperature: float | None = None
+
+    @property
+    def input_tokens(self) -> int:
+        """An estimate."""
+        return estimate_tokens(self.system) + estimate_tokens(self.prompt)
 
 
 @dataclass(frozen=True, slots=True)

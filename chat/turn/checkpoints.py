@@ -6,18 +6,12 @@ from chat.models import ChatLog, Checkpoint
 from chat.pipeline.config import RagConfig
 from chat.pipeline.markdown import without_citations
 from chat.pipeline.run import History, Run
-from chat.text.scripts import count_han
+from chat.providers.messages import estimate_tokens
 from chat.turn.history import ThreadState
 
 SUMMARY_QUESTIONS = 12
 SUMMARY_QUESTION_LENGTH = 120
 KEPT_TEXT_LENGTH = 1200
-
-
-def estimate_tokens(text: str) -> int:
-    """Tokenizers spend about one token on a Chinese character, and one on four of anything else."""
-    han = count_han(text)
-    return han + (len(text) - han + 3) // 4
 
 
 def _context(history: History, log: ChatLog, run: Run | None) -> Iterator[str]:
