@@ -88,18 +88,34 @@ class SourceAdmin(SyncedAdmin[Source]):
             self.delete_model(request, source)
 
 
+class StaleFilter(admin.SimpleListFilter):
+    title = parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("stale", "Stale")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Page]) -> QuerySet[Page]:
+        return queryset.exclude(expires_at=None) if self.value() else queryset
+
+
 @admin.register(Page)
 class PageAdmin(SyncedAdmin[Page]):
-    list_display = ["title", "link", "language", "source", "published_at"]
-    list_filter = ["source", "language"]
+    list_display = ["title", "state", "link", "language", "source", "published_at"]
+    list_filter = [StaleFilter, "source", "language"]
     list_select_related = ["source"]
     search_fields = ["title", "url", "location"]
     search_help_text = "Part of a title, URL or file name."
     ordering = ["url"]
     fields = [
-        *("link", "source", "location", "language", "translations", "published_at"),
+        *("link", "state", "source", "location", "language", "translations", "published_at"),
         *("description", "summary", "tags", "categories", "series", "passage_list"),
     ]
+
+    @admin.display(ordering="expires_at")
+    def state(self, page: Page) -> str:
+        if page.expires_at:
+            return format_html("<strong>Stale</strong>, shown until {}", f"{page.expires_at:%Y-%m-%d}")
+        return "May be stale: its source failed" if page.source.error else "Current"
 
     @admin.display(description="URL", ordering="url")
     def link(self, page: Page) -> str:

@@ -1,5 +1,9 @@
-"""The one way in which a whole source fails."""
+"""How a whole source fails."""
 
 
 class SourceError(Exception):
     """The source as a whole cannot be read."""
+
+
+class ClosedError(SourceError):
+    """A site answers, but not with its pages. That is an outage at first, and a withdrawal if it lasts."""

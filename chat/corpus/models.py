@@ -41,6 +41,8 @@ class Page(models.Model):
     """The day as the site gives it, which in UTC may be the one before or after."""
     fingerprint = models.TextField(blank=True)
     hash = models.TextField()
+    expires_at = models.DateTimeField(null=True, blank=True)
+    """Set while the page is stale: it cannot be read, and its last good version is shown until then."""
 
     class Meta:
         db_table = "pages"

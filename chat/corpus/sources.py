@@ -100,7 +100,7 @@ class Omission(models.Model):
     location = models.TextField()
     reason = models.TextField()
     is_error = models.BooleanField("error")
-    """It could not be read, as opposed to being a draft or the like. Its last good version stays indexed."""
+    """It could not be read, as opposed to being a draft or the like. The reason says whether it is shown."""
 
     class Meta:
         db_table = "omissions"

@@ -1,15 +1,16 @@
 """Compares what a reader finds with what is stored, and writes the difference."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 from django.db import transaction
 from django.utils import timezone
 
 from chat.corpus.documents import Document
-from chat.corpus.errors import SourceError
+from chat.corpus.errors import ClosedError, SourceError
 from chat.corpus.index import store
-from chat.corpus.ingest import profiling
+from chat.corpus.ingest import expiry, profiling
 from chat.corpus.ingest.readers.entries import PAGE_FAULTS, Entry, Found, Gap, Kind, Omitted, omitted
 from chat.corpus.models import Page
 from chat.corpus.sources import Omission, Source
@@ -35,8 +36,8 @@ class Report:
     def errors(self) -> list[Omitted]:
         return [page for page in self.omitted if page.is_error]
 
-    def locations(self, kind: Kind) -> set[str]:
-        return {page.location for page in self.omitted if page.kind is kind}
+    def locations(self, *kinds: Kind) -> set[str]:
+        return {page.location for page in self.omitted if page.kind in kinds}
 
     def __str__(self) -> str:
         counts = {name: getattr(self, name) for name in ("added", "updated", "unchanged", "removed")}
@@ -92,17 +93,19 @@ class Reconciler:
 
     def _check_believable(self) -> None:
         """A source that has lost everything is more likely broken, unless its pages were withdrawn."""
-        withheld, absent = self.report.locations(Kind.WITHHELD), self.report.locations(Kind.ABSENT)
+        withheld = self.report.locations(Kind.WITHHELD, Kind.DOUBTFUL)
+        absent, refused = (self.report.locations(k) & self.stored.keys() for k in (Kind.ABSENT, Kind.REFUSED))
         is_withdrawn = withheld & self.stored.keys() if self.stored else withheld and self.source.pk
         if not self.kept and not is_withdrawn:
             trouble = "no page to index"
-        elif len(self.kept) == 1 and len(absent & self.stored.keys()) >= OUTAGE_PAGES:
+        elif len(self.kept) <= 1 and len(absent) >= OUTAGE_PAGES:
             trouble = "all pages but one are gone"
         else:
             return
         causes = [f"{page.location}: {page.reason}" for page in self.report.omitted] + self.report.gaps
         example = f" ({causes[0]})" if causes else ""
-        raise SourceError(f"{trouble} in {self.source.location}{example}; the index is unchanged")
+        failure = ClosedError if absent or refused else SourceError
+        raise failure(f"{trouble} in {self.source.location}{example}; the index is unchanged")
 
     def _write(self) -> None:
         # Saved first, so that the next sync finishes an interrupted one with the same options.
@@ -120,7 +123,11 @@ class Reconciler:
         # Looked up only now, as a renamed file has taken over the row of its old name.
         if doomed := list(source.pages.filter(location__in=gone).values_list("pk", flat=True)):
             store.apply(source, [], doomed)
-        report.removed = len(doomed)
+        ends, expired = expiry.age(source, report.locations(Kind.ERROR))
+        stale = source.pages.exclude(expires_at=None).values_list("location", flat=True)
+        source.pages.filter(location__in=self.kept.intersection(stale)).update(expires_at=None)
+        report.removed = len(doomed) + expired
+        report.omitted = [_with_outcome(page, ends.get(page.location)) for page in report.omitted]
         source.omissions.all().delete()
         Omission.objects.bulk_create(
             Omission(source=source, location=page.location, reason=page.reason, is_error=page.is_error)
@@ -131,3 +138,8 @@ class Reconciler:
         source.synced_at = timezone.now()
         source.save()
         profiling.refresh()
+
+
+def _with_outcome(page: Omitted, end: datetime | None) -> Omitted:
+    outcome = f"its last good version is shown until {end:%Y-%m-%d}" if end else "it is not shown"
+    return replace(page, reason=f"{page.reason} ({outcome})") if page.is_error else page

@@ -1,6 +1,6 @@
 """Brings the index into line with one source."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -10,8 +10,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from chat.corpus import urls
+from chat.corpus.errors import ClosedError
 from chat.corpus.index import store
-from chat.corpus.ingest import profiling
+from chat.corpus.ingest import expiry, profiling
 from chat.corpus.ingest.readers import opening
 from chat.corpus.ingest.readers.entries import PAGE_FAULTS, Entry, Found, Kind, Omitted, Options, omitted
 from chat.corpus.ingest.reconcile import Reconciler, Report
@@ -77,9 +78,28 @@ def _sync(source: Source, progress: Progress, *, claims_urls: bool) -> Report:
     reconciler = Reconciler(source, claims_urls=claims_urls)
     try:
         return reconciler.run(entries(source, _known(source, reconciler.stored), progress))
+    except ClosedError as error:
+        closed = ClosedError(f"{error}{_age_all(source, reconciler.stored)}")
+        _record(source, closed)
+        raise closed from None
     except Exception as error:
-        Source.objects.filter(pk=source.pk).update(error=str(error) or repr(error), synced_at=timezone.now())
+        _record(source, error)
         raise
+
+
+def _age_all(source: Source, locations: Collection[str]) -> str:
+    """Returns what the owner is to be told of it."""
+    if not locations:
+        return ""
+    ends, expired = expiry.age(source, locations)
+    if expired:
+        profiling.refresh()
+        return f". As this has lasted {expiry.GRACE.days} days, {expired:,} of its pages are now removed"
+    return f". If this lasts, its pages go on {min(ends.values()):%Y-%m-%d}"
+
+
+def _record(source: Source, error: Exception) -> None:
+    Source.objects.filter(pk=source.pk).update(error=str(error) or repr(error), synced_at=timezone.now())
 
 
 def _known(source: Source, fingerprints: Mapping[str, str]) -> dict[str, str]:

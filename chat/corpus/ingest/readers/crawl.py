@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urljoin, urlsplit
 
 from chat.corpus import urls
-from chat.corpus.errors import SourceError
+from chat.corpus.errors import ClosedError, SourceError
 from chat.corpus.ingest.readers import sitemaps
 from chat.corpus.ingest.readers.entries import Entry, Gap, Kind, Omitted, Options, PageError
 from chat.corpus.ingest.readers.fetching import Fetcher
@@ -66,9 +66,12 @@ class Crawl:
 
     def _seed(self) -> Iterator[Gap]:
         self.fetcher.read_robots(self.start)
+        if not self.fetcher.allows(self.start):
+            raise ClosedError(f"cannot read {self.start}: robots.txt forbids it")
         url, reply = self.fetcher.follow(self.start, sitemaps.MAX_SITEMAP_BYTES)
         if reply.status != 200:
-            raise PageError(f"HTTP {reply.status}")
+            failure = SourceError if reply.kind is Kind.ERROR else ClosedError
+            raise failure(f"cannot read {self.start}: HTTP {reply.status}")
         self.origin = urljoin(url, "/").rstrip("/")
         if sitemaps.is_sitemap(reply.body) or self.start.endswith((".xml", ".gz")):
             listed, faults = sitemaps.read(self.fetcher, [url])
@@ -110,7 +113,8 @@ class Crawl:
 
     def _take(self, visit: Visit) -> Entry:
         url = visit.entry.location
-        self.failures = self.failures + 1 if isinstance(visit.entry, Omitted) and visit.entry.is_error else 0
+        has_failed = isinstance(visit.entry, Omitted) and visit.entry.kind is Kind.ERROR
+        self.failures = self.failures + 1 if has_failed else 0
         if visit.content and (first := self.first_with.setdefault(visit.content, url)) != url:
             return Omitted(url, f"the same as {first}", Kind.ABSENT)
         for link in visit.links:

@@ -16,6 +16,10 @@ class PageError(Exception):
     """One page cannot be read."""
 
 
+class DoubtError(PageError):
+    """One page cannot be read, in a way that leaves it unclear whether it may be shown."""
+
+
 class WithheldError(Exception):
     """A page is not for visitors, or has nothing for them. The message is the reason."""
 
@@ -36,6 +40,10 @@ class Kind(enum.Enum):
     """There is no page at this location."""
     ERROR = enum.auto()
     """It could not be read this time."""
+    DOUBTFUL = enum.auto()
+    """It may have been withdrawn, so it is not shown, and its owner is told."""
+    REFUSED = enum.auto()
+    """The same, unless every page is refused: then it is the crawler that is being turned away."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +54,7 @@ class Omitted:
 
     @property
     def is_error(self) -> bool:
-        return self.kind is Kind.ERROR
+        return self.kind not in (Kind.WITHHELD, Kind.ABSENT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +95,8 @@ def matches(path: str, globs: tuple[str, ...]) -> bool:
 def omitted(location: str, cause: Exception) -> Omitted:
     if isinstance(cause, RecursionError):
         return Omitted(location, "nested too deeply", Kind.ERROR)
+    if isinstance(cause, DoubtError):
+        return Omitted(location, str(cause), Kind.DOUBTFUL)
     reason = cause.strerror if isinstance(cause, OSError) and cause.strerror else str(cause)
     return Omitted(location, reason, Kind.WITHHELD if isinstance(cause, WithheldError) else Kind.ERROR)
 

@@ -8,13 +8,18 @@ import httpx
 from protego import Protego
 
 from chat.corpus import urls
-from chat.corpus.ingest.readers.entries import MAX_PAGE_BYTES, PageError
+from chat.corpus.ingest.readers.entries import MAX_PAGE_BYTES, Kind, PageError
 
 AGENT = "AskAI"
 TIMEOUT_SECONDS = 20
 MAX_REDIRECTS = 5
 MAX_DELAY_SECONDS = 10
 """The longest `Crawl-delay` or `Retry-After` that is waited out."""
+_KINDS = {
+    **dict.fromkeys((401, 402, 403), Kind.REFUSED),
+    **dict.fromkeys((404, 410), Kind.ABSENT),
+    451: Kind.DOUBTFUL,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +29,12 @@ class Reply:
     body: bytes
     charset: str | None
     redirect: str
+
+    @property
+    def kind(self) -> Kind:
+        """What a status other than 200 says of the page. A firewall's "not now" says nothing of it."""
+        is_passing = self.status == 403 and ("Retry-After" in self.headers or "cf-mitigated" in self.headers)
+        return Kind.ERROR if is_passing else _KINDS.get(self.status, Kind.ERROR)
 
     @property
     def text(self) -> str | bytes:

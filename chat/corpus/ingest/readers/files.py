@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from chat.corpus.errors import SourceError
+from chat.corpus.ingest.readers import visibility
 from chat.corpus.ingest.readers.entries import MAX_PAGE_BYTES, Options, PageError
 
 
@@ -35,7 +36,8 @@ def read(path: Path) -> bytes:
     if not path.is_file():
         raise PageError("not a regular file, or a broken link")
     if path.stat().st_size > MAX_PAGE_BYTES:
-        raise PageError(f"larger than the limit of {MAX_PAGE_BYTES:,} bytes")
+        with path.open("rb") as file:
+            raise _unreadable(file.read(MAX_PAGE_BYTES), f"larger than the limit of {MAX_PAGE_BYTES:,} bytes")
     return path.read_bytes()
 
 
@@ -43,7 +45,13 @@ def decode(content: bytes) -> str:
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise PageError(f"not UTF-8 (at byte {error.start}): save it as UTF-8") from None
+        raise _unreadable(content, f"not UTF-8 (at byte {error.start}): save it as UTF-8") from None
     if "\0" in text:
-        raise PageError("has NUL bytes, so it is not text: save it as UTF-8")
+        raise _unreadable(content, "has NUL bytes, so it is not text: save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _unreadable(content: bytes, trouble: str) -> PageError:
+    """In any encoding, the names in front matter are ASCII, so a draft can still be told."""
+    visibility.check_opening(content.translate(None, b"\0\r").decode("ascii", "ignore"), trouble)
+    return PageError(trouble)

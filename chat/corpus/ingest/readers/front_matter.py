@@ -1,17 +1,19 @@
 """The settings at the top of a Markdown file, and those in a generator's configuration."""
 
+import contextlib
 import functools
 import json
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
 import yaml
 from dateutil import parser as dates
 
-from chat.corpus.ingest.readers.entries import PageError
+from chat.corpus.ingest.readers import visibility
+from chat.corpus.ingest.readers.entries import DoubtError, PageError
 
 MAX_FRONT_MATTER = 100_000
 _OPENING = re.compile(r"\s*(---|\+\+\+)[ \t]*\n")
@@ -93,10 +95,10 @@ def parse_date(text: str, zone: tzinfo = UTC) -> datetime | None:
         try:
             readings = {dates.parse(spelled, default=_NEW_YEAR, dayfirst=order) for order in orders}
         except (ValueError, OverflowError):
-            raise PageError(f"{text[:100]!r} is not a date: write it as YYYY-MM-DD") from None
+            raise DoubtError(f"{text[:100]!r} is not a date: write it as YYYY-MM-DD") from None
     latest = max(readings).replace(tzinfo=max(readings).tzinfo or zone)
     if len(readings) > 1 and latest > datetime.now(UTC):
-        raise PageError(f"the date {text!r} can be read two ways, and may not be due: write it as YYYY-MM-DD")
+        raise DoubtError(f"the date {text!r} reads two ways, and may not be due: write it as YYYY-MM-DD")
     return latest if len(readings) == 1 and latest.year > 1 else None  # Year 1 is Go's way to say none.
 
 
@@ -112,19 +114,39 @@ def load(text: str, syntax: str) -> Fields:
 
 
 def split(text: str) -> tuple[Fields | None, str]:
-    """A file's front matter, if it has any, and its body."""
-    try:
-        if re.match(r'\{\s*"', text):
+    """A file's front matter, if it has any, and its body. Raises `PageError`."""
+    if re.match(r'\{\s*"', text):
+        with _invalid(text[:MAX_FRONT_MATTER].partition("\n}")[0]):
             values, end = json.JSONDecoder().raw_decode(text)
-            return Fields(values), text[end:]
-        if not (opening := _OPENING.match(text)):
-            return None, text
-        if closing := _CLOSING[opening[1]].search(text, opening.end(), MAX_FRONT_MATTER):
-            # The leading newline makes an error's line number that of the file.
-            settings = "\n" + text[opening.end() : closing.start()]
-            return load(settings, "yaml" if opening[1] == "---" else "toml"), text[closing.end() :]
-    except ValueError as error:
-        raise PageError(f"invalid front matter: {error}") from None
-    if re.match(r"[\w-]+ *[:=]", text[opening.end() : opening.end() + 100]):
-        raise PageError(f"the front matter has no closing {opening[1]} in {MAX_FRONT_MATTER:,} characters")
+        return Fields(values), text[end:]
+    opening = _OPENING.match(text)
+    closing = opening and _CLOSING[opening[1]].search(text, opening.end(), MAX_FRONT_MATTER)
+    if opening and closing:
+        return _fenced(text[opening.end() : closing.start()], opening[1]), text[closing.end() :]
+    if opening and re.match(r"[\w-]+ *[:=]", text[opening.end() : opening.end() + 100]):
+        trouble = f"the front matter has no closing {opening[1]} in {MAX_FRONT_MATTER:,} characters"
+        visibility.check_unparsed(text[:MAX_FRONT_MATTER], trouble)
+        raise PageError(trouble)
+    visibility.check_opening(text, "the front matter is not between two lines of ---")
     return None, text
+
+
+def _fenced(settings: str, fence: str) -> Fields:
+    with _invalid(settings):
+        # The leading newline makes an error's line number that of the file.
+        fields = load(f"\n{settings}", "yaml" if fence == "---" else "toml")
+    if not fields.values:
+        visibility.check_unparsed(settings, "invalid front matter: each line must be like `name: value`")
+    elif fence == "---":
+        visibility.check_misread(settings)
+    return fields
+
+
+@contextlib.contextmanager
+def _invalid(settings: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, RecursionError) as error:
+        trouble = f"invalid front matter: {error}"
+        visibility.check_unparsed(settings, trouble)
+        raise PageError(trouble) from None

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from chat.corpus import urls
 from chat.corpus.documents import Document
-from chat.corpus.ingest.readers import chunker, locales
+from chat.corpus.ingest.readers import chunker, locales, visibility
 from chat.corpus.ingest.readers.blocks import Block, Heading, Prose
 from chat.corpus.ingest.readers.entries import PageError, WithheldError
 from chat.corpus.ingest.readers.front_matter import Fields
@@ -39,19 +39,12 @@ def fingerprint(content: bytes, *context: object) -> str:
 
 def check_public(fields: Fields) -> None:
     """Raise `WithheldError` for a page that its author keeps from readers or from search engines."""
-    for name in ("draft", "unlisted", "private", "hidden", "noindex", "robotsNoIndex", "searchHidden"):
-        if fields.flag(name):
-            raise WithheldError(name)
-    if fields.text("published", "publish").lower() in ("false", "no", "off"):
-        raise WithheldError("not published")
+    for name in visibility.NAMES:
+        visibility.check(name, fields.text(name))
     head = fields.get("head")  # Starlight's extra tags.
     rules = [Fields(tag).table("attrs").text("content") for tag in head] if isinstance(head, list) else []
-    if "noindex" in " ".join([fields.text("robots"), *rules]).lower() or fields.table("search").flag(
-        "exclude"
-    ):
+    if "noindex" in " ".join(rules).lower() or fields.table("search").flag("exclude"):
         raise WithheldError("noindex")
-    if fields.text("password") or fields.text("status").lower() in ("draft", "private"):
-        raise WithheldError("not public")
 
 
 def check_due(fields: Fields, date: datetime | None) -> None:

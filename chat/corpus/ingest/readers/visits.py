@@ -48,6 +48,8 @@ class Visitor:
             reply = self.fetcher.get(url, conditions)
             if self.fetcher.is_on_site(reply.redirect) and urls.normal(reply.redirect) == url:
                 _, reply = self.fetcher.follow(reply.redirect)  # To another spelling, such as index.html.
+            if reply.status == 304 and "no" in reply.headers.get("X-Robots-Tag", "").lower():
+                reply = self.fetcher.get(url, {})  # A server can add `noindex` to an unchanged file.
             if reply.status == 304 and conditions:
                 return Visit(Found(url, url, fingerprint, _not_downloaded), content=last.content)
             return self._page(url, reply) if reply.status == 200 and reply.body else _no_page(url, reply)
@@ -83,8 +85,7 @@ def _no_page(url: str, reply: Reply) -> Visit:
     if reply.redirect:
         return Visit(Omitted(url, f"redirects to {reply.redirect}", Kind.ABSENT), [reply.redirect])
     if reply.status != 200:
-        kind = Kind.ABSENT if reply.status in (401, 404, 410) else Kind.ERROR
-        return Visit(Omitted(url, f"HTTP {reply.status}", kind))
+        return Visit(Omitted(url, f"HTTP {reply.status}", reply.kind))
     if "html" in reply.headers.get("Content-Type", ""):
         return Visit(Omitted(url, "an empty reply", Kind.ERROR))
     return Visit(Omitted(url, "not HTML", Kind.ABSENT))
