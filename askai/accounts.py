@@ -32,11 +32,18 @@ def new_password(username: str = ADMIN) -> str:
     return password
 
 
-def staff_cookie() -> str:
-    user = _staff(COMMAND_LINE)
+def active_staff(username: str | None = None) -> User:
+    """The user of this name, or else the superuser that commands act as."""
+    user = User.objects.filter(username=username).first() if username else _staff(COMMAND_LINE)
+    if user is None:
+        raise CommandError(f"There is no user named {username!r}.")
     if not (user.is_active and user.is_staff):
-        raise CommandError(f"The user {COMMAND_LINE!r} is no longer active staff. Change that in the admin.")
-    session = SessionStore()
+        raise CommandError(f"The user {user.username!r} is no longer active staff. Change that in the admin.")
+    return user
+
+
+def staff_cookie() -> str:
+    user, session = active_staff(), SessionStore()
     session[auth.SESSION_KEY] = str(user.pk)
     session[auth.BACKEND_SESSION_KEY] = settings.AUTHENTICATION_BACKENDS[-1]
     session[auth.HASH_SESSION_KEY] = user.get_session_auth_hash()

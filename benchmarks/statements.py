@@ -49,10 +49,10 @@ async def measure() -> dict[str, list[float]]:
     async def one_write(turn):
         await lookup.find(address, config)
         turn.log.status = "completed"
-        await store.admit(turn.state.thread, turn.log, config, [])
+        await store.admit(turn.state.thread, turn.log, config, [], config.visitor_daily_limit)
 
     async def two_writes(turn):
-        await store.admit(turn.state.thread, turn.log, config, [])
+        await store.admit(turn.state.thread, turn.log, config, [], config.visitor_daily_limit)
         await lookup.find(address, config)
         turn.log.status = "completed"
         await store.close(turn.state.thread, turn.log, config)

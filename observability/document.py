@@ -69,6 +69,8 @@ class RunSummary(_Part):
     position: int | None
     created_at: datetime
     scope: str
+    api_key: str
+    """The name of the key that it was asked with, if any."""
     status: str
     outcome: str
     cached: bool

@@ -9,12 +9,12 @@ from ninja.errors import HttpError
 from ninja.responses import codes_4xx
 from ninja.security import django_auth_is_staff
 
-from chat.http.public import Refusal
-from chat.models import ChatLog
+from chat.http.public import KeyAuth, Refusal
+from chat.models import ApiKey, ChatLog
 from observability import document, lookup
 from observability.console import search
 
-router = Router(tags=["runs"], auth=django_auth_is_staff)
+router = Router(tags=["runs"], auth=[KeyAuth(ApiKey.Scope.STAFF), django_auth_is_staff])
 router.add_decorator(never_cache, mode="view")
 
 

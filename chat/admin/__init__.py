@@ -1,5 +1,5 @@
-"""Admin pages for settings, content and the cache."""
+"""Admin pages for settings, content, the cache and API keys."""
 
-from chat.admin import cache, content, settings
+from chat.admin import api_keys, cache, content, settings
 
-__all__ = ["cache", "content", "settings"]
+__all__ = ["api_keys", "cache", "content", "settings"]

@@ -59,7 +59,7 @@ def ending(turn: Turn) -> bytes:
         "thread_id": turn.request.thread_name,
         "cached": log.cached,
         "remaining": turn.remaining,
-        "limit": turn.config.visitor_daily_limit,
+        "limit": turn.request.daily_limit(turn.config),
         "trace_id": log.trace_id,
         "outcome": log.outcome,
     }

@@ -11,7 +11,8 @@ from django.contrib import auth
 from django.http import HttpRequest, parse_cookie
 from django.http.request import split_domain_port, validate_host
 
-from chat.http import origins
+from chat.http import askers, origins
+from chat.http.askers import Asker
 from chat.models import ChatLog
 from chat.runtime import db
 from chat.turn import visitors
@@ -42,15 +43,15 @@ def checked_host(headers: Mapping[str, str]) -> str:
 
 async def apply(peer: str, headers: Mapping[str, str], raw: bytes) -> TurnRequest:
     body = _read(headers, raw)
-    staff = await _staff(headers)
-    if body.cache_mode == "bypass" and not staff:
+    asker = await askers.with_key(headers) or Asker(visitors.identify(peer, headers), await _staff(headers))
+    if body.cache_mode == "bypass" and not asker.staff:
         raise RefusalError(403, "cache_bypass_forbidden", "Only staff may bypass the cache.")
     return TurnRequest(
         body.message,
         body.thread_id or "",
-        visitors.identify(peer, headers),
-        staff,
-        scope=(body.trace_scope or ChatLog.Scope.ADMIN) if staff else ChatLog.Scope.PRODUCTION,
+        asker.visitor,
+        asker.staff,
+        scope=(body.trace_scope or ChatLog.Scope.ADMIN) if asker.staff else ChatLog.Scope.PRODUCTION,
         bypass_cache=body.cache_mode == "bypass",
         page_url=body.page_url or "",
     )

@@ -10,11 +10,11 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonRespons
 from ninja import NinjaAPI, Schema
 from ninja.decorators import decorate_view
 from ninja.errors import HttpError, ValidationError
+from ninja.security import HttpBearer
 from ninja.types import TCallable
 
-from chat.http import origins
-from chat.runtime import db
-from chat.turn import limits
+from chat.http import askers, origins
+from chat.runtime import db, loop
 from chat.turn.refusals import RefusalError, invalid, unavailable
 
 logger = logging.getLogger(__name__)
@@ -26,6 +26,26 @@ _CODES = {401: "unauthorized", 403: "forbidden", 404: "not_found"}
 class Refusal(Schema):
     error: str
     message: str
+
+
+class PublicRequest(HttpRequest):
+    """What an operation that is `public` is given."""
+
+    asker: askers.Asker
+
+
+class KeyAuth(HttpBearer):
+    """For an operation that needs an API key. `request.auth` is then the `Asker`."""
+
+    def __init__(self, needed: askers.Scope) -> None:
+        super().__init__()
+        self._needed = needed
+
+    def authenticate(self, request: HttpRequest, token: str) -> askers.Asker | None:
+        asker = loop.wait(askers.with_key(request.headers, self._needed))
+        if asker and asker.staff:
+            request.user = asker.user_who_may()
+        return asker
 
 
 def _response(refusal: RefusalError) -> HttpResponse:
@@ -55,12 +75,13 @@ def public(name: str, *, per_minute: int) -> Callable[[TCallable], TCallable]:
 
     def guard(run: View) -> View:
         @functools.wraps(run)
-        async def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        async def guarded(request: PublicRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
             cors: dict[str, str] = {}
             try:
                 cors = await origins.cors_headers(request.headers.get("Origin"), request.get_host())
                 if request.method != "OPTIONS":
-                    await limits.throttle(request, name, per_minute)
+                    request.asker = await askers.of_request(request)
+                    await request.asker.throttle(name, per_minute)
                 response = await run(request, *args, **kwargs)
             except RefusalError as refusal:
                 response = _response(refusal)

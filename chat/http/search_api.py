@@ -2,13 +2,12 @@
 
 from typing import Annotated
 
-from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 from ninja.responses import codes_4xx
 
 from chat.corpus.live import LiveIndex
 from chat.corpus.queries import SearchRequest
-from chat.http.public import Refusal, public
+from chat.http.public import PublicRequest, Refusal, public
 from chat.pipeline.languages import answer_language
 from chat.runtime import db
 from chat.turn import saved_settings
@@ -35,13 +34,16 @@ class Results(Schema):
 @router.get("/search", response={200: Results, codes_4xx: Refusal, 503: Refusal})
 @public("search", per_minute=PER_MINUTE)
 async def search_passages(
-    request: HttpRequest, q: Query[Annotated[str, Field(min_length=1, max_length=MAX_LENGTH)]]
+    request: PublicRequest, q: Query[Annotated[str, Field(min_length=1, max_length=MAX_LENGTH)]]
 ) -> Results:
     """Passages, best first. Staff get the pipeline's whole ranking; the public get ten, never reranked."""
-    question = q.strip()
+    return await find(q, staff=bool(request.asker.staff))
+
+
+async def find(query: str, *, staff: bool) -> Results:
+    question = query.strip()
     if not question or "\0" in question:
         raise invalid("q: it must hold some text, and no NUL character.")
-    staff = (await request.auser()).is_staff
     try:
         config = await saved_settings.current()
         rerank = staff and config.reranker_enabled

@@ -8,6 +8,7 @@ from django.db import models
 from django.db.models.functions import Upper
 from django.utils import timezone
 
+from chat.models.api_keys import VISITOR_PREFIX
 from chat.models.threads import Checkpoint, Thread
 from chat.pipeline.run import Outcome, Run
 
@@ -32,7 +33,7 @@ class ChatLog(models.Model):
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     deadline = models.DateTimeField()
     visitor = models.TextField(blank=True)
-    """A keyed hash of the address. Empty for staff."""
+    """A keyed hash of the address, or an API key's `visitor`. Empty for staff who use no key."""
     address_unreliable = models.BooleanField(default=False)
     """A forwarding header came from a peer that is not a trusted proxy."""
     scope = models.TextField(choices=Scope, default=Scope.PRODUCTION)
@@ -52,6 +53,8 @@ class ChatLog(models.Model):
     )
     input_turns = models.JSONField(default=list, blank=True)
     """Trace ids of the turns that this one had as history."""
+    transcript = models.UUIDField(null=True, blank=True)
+    """For a caller that sends the history itself: a hash of it, with this question and answer added."""
     index_version = models.BigIntegerField(default=0)
 
     status = models.TextField(choices=Status, default=Status.RUNNING)
@@ -101,6 +104,11 @@ class ChatLog(models.Model):
                 ],
                 name="chat_logs_traffic",
             ),
+            models.Index(
+                fields=["transcript"],
+                condition=models.Q(transcript__isnull=False),
+                name="chat_logs_transcript",
+            ),
             GinIndex(OpClass(Upper("question"), name="gin_trgm_ops"), name="chat_logs_question"),
         ]
 
@@ -114,6 +122,11 @@ class ChatLog(models.Model):
     @property
     def cached(self) -> bool:
         return self.cache_entry_id is not None
+
+    @property
+    def api_key(self) -> str:
+        """The name of the key that it was asked with, if any."""
+        return self.visitor.partition(VISITOR_PREFIX)[2]
 
 
 class Step(models.Model):

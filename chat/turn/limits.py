@@ -5,14 +5,13 @@ import math
 from datetime import datetime, timedelta
 
 from django.db.models import F
-from django.http import HttpRequest
 from django.utils import timezone
 
 from chat.models import Counter
 from chat.pipeline.config import RagConfig
 from chat.runtime import db
-from chat.turn import visitors
 from chat.turn.refusals import RefusalError
+from chat.turn.visitors import Visitor
 
 TOKENS = "tokens"
 
@@ -43,12 +42,10 @@ def quota_reached(limit: int) -> RefusalError:
     return _reached(message, today() + timedelta(days=1))
 
 
-async def throttle(request: HttpRequest, name: str, per_minute: int) -> None:
-    """Count a public request to the JSON API. Raises `RefusalError` past the limit. Staff have none."""
-    if (await request.auser()).is_staff:
-        return
+async def throttle(visitor: Visitor, name: str, per_minute: int) -> None:
+    """Count a public request that is not a question. Raises `RefusalError` past the limit."""
     minute = timezone.now().replace(second=0, microsecond=0)
-    counter = f"{name}:{visitors.of_request(request).key}"
+    counter = f"{name}:{visitor.key}"
     if not await db.fetch(TAKE_ONE, {"counter": counter, "period": minute, "limit": per_minute}):
         raise _reached(f"At most {per_minute} requests a minute.", minute + timedelta(minutes=1))
 

@@ -36,7 +36,7 @@ class Turn:
         """The visitor's questions left today. None for staff."""
         self.rows: list[Model] = []
         """What is stored with the log, once the turn has ended."""
-        now, visitor = timezone.now(), None if request.staff else request.visitor
+        now, visitor = timezone.now(), request.charged_to
         self.log = ChatLog(
             thread_id=state.thread.pk,
             created_at=now,

@@ -13,5 +13,15 @@ def invalid(message: str, status: int = 400) -> RefusalError:
     return RefusalError(status, "invalid_request", message)
 
 
+def unauthorized(message: str) -> RefusalError:
+    refusal = RefusalError(401, "unauthorized", message)
+    refusal.headers["WWW-Authenticate"] = "Bearer"
+    return refusal
+
+
+def forbidden(message: str) -> RefusalError:
+    return RefusalError(403, "forbidden", message)
+
+
 def unavailable(message: str) -> RefusalError:
     return RefusalError(503, "unavailable", message, retry_after=5)

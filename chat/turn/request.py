@@ -66,6 +66,15 @@ class TurnRequest:
     def thread_name(self) -> str:
         return self.thread_id or str(self._new_id)
 
+    @property
+    def charged_to(self) -> Visitor | None:
+        """Staff have no quota, but their keys do."""
+        return self.visitor if self.visitor and (self.visitor.is_api_key or not self.staff) else None
+
+    def daily_limit(self, config: RagConfig) -> int:
+        own = self.visitor.daily_limit if self.visitor else None
+        return config.visitor_daily_limit if own is None else own
+
     def visitor_thread_key(self) -> uuid.UUID:
         """Anyone could guess a short name, so on a public server it only labels a new thread."""
         if is_uuid(self.thread_name):
@@ -75,6 +84,8 @@ class TurnRequest:
         return uuid.uuid4()
 
     def thread_key(self) -> uuid.UUID:
+        if self.visitor and self.visitor.is_api_key:
+            return thread_key(self.thread_name, self.visitor.key)
         return (
             thread_key(self.thread_name, f"staff {self.staff}") if self.staff else self.visitor_thread_key()
         )

@@ -53,7 +53,9 @@ async def take(request: TurnRequest, caller: Caller | None = None) -> Turn:
         turn.note_hit(entry)
 
     # 3. Admit: charge the quota and store the log, together.
-    turn.remaining = await store.admit(turn.state.thread, turn.log, config, turn.rows)
+    turn.remaining = await store.admit(
+        turn.state.thread, turn.log, config, turn.rows, request.daily_limit(config)
+    )
     tracing.trace_id.set(turn.log.trace_id)
     await caller.admitted(turn)
 

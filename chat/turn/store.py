@@ -62,9 +62,11 @@ _CLOSE = f"""
 """
 
 
-async def admit(thread: Thread, log: ChatLog, config: RagConfig, rows: Iterable[Model]) -> int | None:
+async def admit(
+    thread: Thread, log: ChatLog, config: RagConfig, rows: Iterable[Model], limit: int
+) -> int | None:
     """Charge the quota and store the log. Returns the questions left today, or None for staff."""
-    limit, used = config.visitor_daily_limit, []
+    used = []
     params = _values(thread, log) | {"counter": _quota_of(log), "limit": limit}
     with suppress(UniqueViolation):
         clauses = _ADMIT_VISITOR if log.visitor else _ADMIT_STAFF

@@ -23,6 +23,12 @@ class Visitor:
     """False if the address is a proxy's, and so may be shared by everyone."""
     local: bool = False
     """The caller is on this machine, and nobody else can reach the server."""
+    daily_limit: int | None = None
+    """An API key stands in for an address, and has a quota of its own."""
+
+    @property
+    def is_api_key(self) -> bool:
+        return self.daily_limit is not None
 
 
 def identify(peer: str, headers: Mapping[str, str]) -> Visitor:

@@ -13,7 +13,7 @@ from django.utils.formats import localize
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
-from chat.models import CacheEntry, ChatLog
+from chat.models import ApiKey, CacheEntry, ChatLog
 from observability.admin.readonly import RecordAdmin
 from observability.console import formats, reports, run_page, search
 
@@ -35,12 +35,23 @@ class TraitFilter(admin.SimpleListFilter):
         return queryset.filter(**condition)
 
 
+class KeyFilter(admin.SimpleListFilter):
+    title, parameter_name = "API key", "key"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        keys = ApiKey.objects.exclude(scope=ApiKey.Scope.SYNC).order_by("name").distinct("name")
+        return [(key.name, key.name) for key in keys]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[ChatLog]) -> QuerySet[ChatLog]:
+        return queryset.filter(visitor=ApiKey(name=name).visitor) if (name := self.value()) else queryset
+
+
 @admin.register(ChatLog)
 class ChatLogAdmin(RecordAdmin[ChatLog]):
     page_template = "admin/console/run.html"
     list_display = ["exchange", "result", "took", "tokens", "asked"]
     list_display_links = None
-    list_filter = ["scope", "outcome", "status", TraitFilter, "created_at"]
+    list_filter = ["scope", "outcome", "status", TraitFilter, KeyFilter, "created_at"]
     search_fields = ["question"]
     search_help_text = "A trace id or its first eight digits, a thread id, or words of the question."
 

@@ -7,7 +7,7 @@ GROUPS = {
     "Conversations": ("ChatLog", "Thread", "Checkpoint", "CacheEntry"),
     "Quality": ("Review", "Fix", "ShadowRun", "SavedDataset", "SavedCase", "SavedEvaluation"),
     "Content": ("Source", "Page", "Omission", "Playground"),
-    "Setup": ("RagSettings", "ProviderKey", "Export", "User", "Group"),
+    "Setup": ("RagSettings", "ProviderKey", "ApiKey", "Export", "User", "Group"),
 }
 
 

@@ -88,8 +88,8 @@ def _file(
 
 
 def _new_doubt(turn: ChatLog) -> Doubt:
-    # Behind a proxy that is not trusted, everyone has the same address.
-    known = turn.visitor and not turn.address_unreliable
+    # Behind a proxy that is not trusted, everyone has the same address. Behind a bot, the same key.
+    known = turn.visitor and not (turn.address_unreliable or turn.api_key)
     return Doubt(turn=turn, asked_at=turn.created_at, visitor=turn.visitor if known else turn.thread_id.hex)
 
 

@@ -6,9 +6,13 @@ from django.contrib.auth.models import Permission, User
 from django.test import Client
 
 
-def staff_client(*codenames):
+def staff_user(*codenames):
     user = User.objects.create(username=uuid.uuid4().hex, is_staff=True)
     user.user_permissions.set(Permission.objects.get(codename=codename) for codename in codenames)
+    return user
+
+
+def staff_client(*codenames):
     client = Client()
-    client.force_login(user)
+    client.force_login(staff_user(*codenames))
     return client
