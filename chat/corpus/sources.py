@@ -1,4 +1,4 @@
-"""The folders, sitemaps and sites that content comes from."""
+"""The folders, git repositories, sitemaps and sites that content comes from."""
 
 import itertools
 import re
@@ -10,7 +10,8 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils.text import slugify
 
-from chat.corpus import urls
+from chat.corpus import repositories, urls
+from chat.providers import keys
 from chat.text import recipes
 
 SAMPLE = "askai:sample"
@@ -23,10 +24,12 @@ def todays_reading() -> int:
 
 
 class Source(models.Model):
-    """A folder, sitemap or site that is synced as a whole."""
+    """A folder, git repository, sitemap or site that is synced as a whole."""
 
     name = models.TextField(unique=True)
     location = models.TextField(unique=True)
+    login = models.TextField(blank=True, editable=False, default="", db_default="")
+    """The user and token of a git URL, encrypted under the secret key."""
     base_url = models.TextField("base URL", blank=True)
     url_pattern = models.TextField("URL pattern", blank=True)
     include = ArrayField(models.TextField(), default=list, blank=True)
@@ -54,6 +57,10 @@ class Source(models.Model):
         """Where Ask AI itself shows the pages of a folder that is published nowhere else."""
         return f"/pages/{self.name}"
 
+    @property
+    def is_git(self) -> bool:
+        return self.location.startswith(repositories.PREFIX)
+
     @classmethod
     def outdated(cls) -> "models.QuerySet[Source]":
         """Those that today's readers would read differently, even if nothing in them has changed."""
@@ -69,11 +76,17 @@ class Source(models.Model):
         exclude: Sequence[str] | None = None,
     ) -> "Source":
         """The source at a path or URL, not yet saved. An option that is not given keeps its last value."""
-        if urls.is_web(location):
+        login = ""
+        if repositories.is_git(location):
+            repository = repositories.parse(location)
+            location, login = repository.location, repository.login
+        elif urls.is_web(location):
             location = urls.checked(location, "The source")
         elif location != SAMPLE:
             location = str(Path(location).expanduser().resolve())
         source = cls.objects.filter(location=location).first() or cls(location=location, name=_name(location))
+        if login:
+            source.login = keys.encrypt(login)
         if base_url is not None:
             source.base_url = base_url and urls.checked(base_url, "--base-url").rstrip("/")
         if url_pattern is not None:
@@ -87,6 +100,7 @@ class Source(models.Model):
 
 def _name(location: str) -> str:
     label = urlsplit(location).netloc if urls.is_web(location) else Path(location).name
+    label = repositories.parse(location).name if location.startswith(repositories.PREFIX) else label
     stem = "sample-blog" if location == SAMPLE else slugify(re.sub("[.:]", "-", label)) or "site"
     taken = set(Source.objects.values_list("name", flat=True))
     names = (f"{stem}-{number}" if number > 1 else stem for number in itertools.count(1))

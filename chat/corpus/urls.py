@@ -43,13 +43,15 @@ def join(base: str, path: str) -> str:
 
 
 def checked(url: str, what: str) -> str:
+    if re.match(r"[^/]*//[^/]*@", url):  # Not repeated, as the message is shown and kept.
+        raise SourceError(f"{what} must have no password, unless it is a git URL, which ends in .git")
     try:
         parts = urlsplit(url)
-        if is_web(url) and parts.hostname and not parts.username and not re.search(r"[\s<>]", parts.netloc):
+        if is_web(url) and parts.hostname and not re.search(r"[\s<>]", parts.netloc):
             return normal(url)
     except ValueError as error:
         raise SourceError(f"{what} {url!r} is not a valid URL: {error}") from None
-    raise SourceError(f"{what} must look like https://example.com/docs, with no password, not {url!r}")
+    raise SourceError(f"{what} must look like https://example.com/docs, not {url!r}")
 
 
 def fragment(anchor: str) -> str:

@@ -18,6 +18,7 @@ from chat.corpus.ingest.readers.entries import PAGE_FAULTS, Entry, Found, Kind, 
 from chat.corpus.ingest.reconcile import Reconciler, Report
 from chat.corpus.models import Page
 from chat.corpus.sources import SAMPLE, SAMPLE_FOLDER, Omission, Source
+from chat.providers import keys
 from chat.runtime.locks import exclusive
 
 Progress = Callable[[int], object]
@@ -56,6 +57,7 @@ def remove_source(source: Source) -> int:
         store.apply(source, [], pages)
         source.delete()
         profiling.refresh()
+    _discard_files(source)
     return len(pages)
 
 
@@ -68,6 +70,7 @@ def preview(source: Source) -> Iterator[Entry]:
             except PAGE_FAULTS as fault:
                 entry = omitted(entry.location, fault)
         yield entry
+    _discard_files(source)
 
 
 def _alone(source: str, *, wait: bool = True) -> AbstractContextManager[bool]:
@@ -84,6 +87,7 @@ def _sync(source: Source, progress: Progress, *, claims_urls: bool) -> Report:
         raise closed from None
     except Exception as error:
         _record(source, error)
+        _discard_files(source)
         raise
 
 
@@ -127,5 +131,20 @@ def _reader(source: Source, known: Mapping[str, str]) -> opening.Reader:
     options = Options(source.base_url, source.url_pattern, tuple(source.include), tuple(source.exclude))
     if urls.is_web(source.location):
         return opening.open_site(source.location, options, known)
-    folder = SAMPLE_FOLDER if source.location == SAMPLE else Path(source.location)
-    return opening.open_folder(folder, options, f"{settings.ASKAI_PUBLIC_URL}{source.own_path}")
+    return opening.open_folder(_folder(source), options, f"{settings.ASKAI_PUBLIC_URL}{source.own_path}")
+
+
+def _folder(source: Source) -> Path:
+    if source.is_git:
+        from chat.corpus.ingest import checkouts  # Only now, as the git library is slow to import.
+
+        return checkouts.latest(source.location, source.login and keys.decrypt("git", source.login))
+    return SAMPLE_FOLDER if source.location == SAMPLE else Path(source.location)
+
+
+def _discard_files(source: Source) -> None:
+    """Of a repository that has been removed, or was never saved."""
+    if source.is_git and not source.pk:
+        from chat.corpus.ingest import checkouts
+
+        checkouts.forget(source.location)

@@ -1,4 +1,4 @@
-"""`askai ingest`: sync one folder, sitemap or site."""
+"""`askai ingest`: sync one folder, git repository, sitemap or site."""
 
 import gc
 from argparse import ArgumentParser
@@ -19,11 +19,15 @@ from chat.terminal import inert
 
 
 class Command(BaseCommand):
-    help = "Sync a folder of Markdown or built HTML, a sitemap or a site. Options are kept for later syncs."
+    help = "Sync a folder, a git repository, a sitemap or a site. Options are kept for later syncs."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("source", metavar="SOURCE", help="a folder, or the URL of a site or its sitemap")
+        parser.add_argument(
+            "source",
+            metavar="SOURCE",
+            help="a folder, the URL of a site or its sitemap, or a git URL[#BRANCH:FOLDER]",
+        )
         parser.add_argument("--base-url", metavar="URL", help="the folder's own URL, path included")
         parser.add_argument(
             "--url-pattern", metavar="P", help="a page's path below that URL: /{year}/{slug}/"

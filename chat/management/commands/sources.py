@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
+from chat.corpus import repositories
 from chat.corpus.ingest import sync
 from chat.corpus.sources import Source
 from chat.terminal import inert
@@ -20,6 +21,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, remove: str | None, **options: Any) -> None:
         sources = list(Source.objects.order_by("name"))
         if remove is not None:
+            remove = repositories.parse(remove).location if repositories.is_git(remove) else remove
             source = next((s for s in sources if remove in (s.name, s.location)), None)
             if source is None:
                 names = ", ".join(s.name for s in sources) or "none"
