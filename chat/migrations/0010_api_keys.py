@@ -9,7 +9,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("chat", "0008_fixes"),
+        ("chat", "0009_stale_pages"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
