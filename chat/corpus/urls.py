@@ -42,6 +42,12 @@ def join(base: str, path: str) -> str:
     return normal(base.rstrip("/") + quoted(clean_path(path)))
 
 
+def at_origin(url: str, other: str) -> str:
+    """The same path and query, with the other's scheme and host."""
+    origin = urlsplit(other)
+    return urlsplit(url)._replace(scheme=origin.scheme, netloc=origin.netloc).geturl()
+
+
 def checked(url: str, what: str) -> str:
     if re.match(r"[^/]*//[^/]*@", url):  # Not repeated, as the message is shown and kept.
         raise SourceError(f"{what} must have no password, unless it is a git URL, which ends in .git")

@@ -52,7 +52,7 @@ class Crawl:
                 yield from self._seed()
             except PageError as error:
                 raise SourceError(f"cannot read {self.start}: {error}") from None
-            visitor = Visitor(self.fetcher, self.options, self.follows_links, self.said)
+            visitor = Visitor(self.fetcher, self.options, self.follows_links, self.said, self.scope)
             deadline = time.monotonic() + MAX_MINUTES * 60
             while self.queue:
                 if limit := self._limit_reached(deadline):
@@ -84,11 +84,8 @@ class Crawl:
             self.follows_links = True
             first = WebPage(reply.text, url)
             self.said, self.stated = set(first.about().values()), first.masthead()
-            # Here a sitemap only adds to what links lead to, and many sites have none: faults do not matter.
-            usual = [f"{self.origin}{folder}sitemap.xml" for folder in (self.scope, "/")]
-            listed, _ = sitemaps.read(self.fetcher, [*self.fetcher.robots.sitemaps, *usual])
             # Known pages are asked for by name, since an unchanged page does not repeat its links.
-            listed = [url, *self.known, *listed]
+            listed = [url, *self.known, *sitemaps.discover(self.fetcher, self.origin + self.scope)]
         for page in listed:
             self._add(page, 0)
 
@@ -104,8 +101,8 @@ class Crawl:
         if url in self.depths or not self.fetcher.is_on_site(url):
             return
         with contextlib.suppress(ValueError):  # What is no URL leads to no page.
-            parts = urlsplit(urls.normal(url))
-            url = self.origin + parts._replace(scheme="", netloc="").geturl()
+            url = urls.at_origin(urls.normal(url), self.origin)
+            parts = urlsplit(url)
             is_wanted = f"{parts.path}/".startswith(self.scope) and not _FILE.search(parts.path)
             if is_wanted and url not in self.depths and not self.options.excludes(urls.path_of(url)):
                 self.depths[url] = depth

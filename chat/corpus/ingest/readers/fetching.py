@@ -6,6 +6,8 @@ from urllib.parse import urljoin
 
 import httpx
 from protego import Protego
+from w3lib.encoding import html_to_unicode
+from w3lib.html import get_meta_refresh
 
 from chat.corpus import urls
 from chat.corpus.ingest.readers.entries import MAX_PAGE_BYTES, Kind, PageError
@@ -14,7 +16,7 @@ AGENT = "AskAI"
 TIMEOUT_SECONDS = 20
 MAX_REDIRECTS = 5
 MAX_DELAY_SECONDS = 10
-"""The longest `Crawl-delay` or `Retry-After` that is waited out."""
+"""The longest `Crawl-delay`, `Retry-After` or refresh that is waited out."""
 _KINDS = {
     **dict.fromkeys((401, 402, 403), Kind.REFUSED),
     **dict.fromkeys((404, 410), Kind.ABSENT),
@@ -27,8 +29,8 @@ class Reply:
     status: int
     headers: httpx.Headers
     body: bytes
-    charset: str | None
     redirect: str
+    """Where a browser would go on to, by a `Location` header or a refresh."""
 
     @property
     def kind(self) -> Kind:
@@ -37,12 +39,12 @@ class Reply:
         return Kind.ERROR if is_passing else _KINDS.get(self.status, Kind.ERROR)
 
     @property
-    def text(self) -> str | bytes:
-        """Left as bytes, for the page itself to name its encoding, unless the server has."""
-        try:
-            return self.body.decode(self.charset, "replace") if self.charset else self.body
-        except LookupError:
-            raise PageError(f"unknown encoding {self.charset}") from None
+    def is_html(self) -> bool:
+        return _is_html(self.headers)
+
+    @property
+    def text(self) -> str:
+        return html_to_unicode(self.headers.get("Content-Type"), self.body)[1]
 
 
 class Fetcher:
@@ -53,7 +55,12 @@ class Fetcher:
 
     def read_robots(self, start: str) -> None:
         """A site whose rules are out of reach may not be crawled; one that has none may."""
-        url, reply = self.follow(urljoin(start, "/robots.txt"))
+        url = urljoin(start, "/robots.txt")
+        for _ in range(MAX_REDIRECTS + 1):  # To any host, and past these it has none, as in RFC 9309.
+            reply = self.get(url, {}, only_html=False)
+            if not urls.is_web(reply.redirect) or reply.status == 200:
+                break
+            url = reply.redirect
         if reply.status >= 500 or reply.status == 429:
             raise PageError(f"{url} answered HTTP {reply.status}")
         if reply.status == 200:
@@ -92,13 +99,27 @@ class Fetcher:
     def _request(self, url: str, headers: dict[str, str], limit: int, only_html: bool) -> Reply:
         try:
             with self.client.stream("GET", url, headers=headers) as response:
-                is_wanted = not only_html or "html" in response.headers.get("Content-Type", "")
-                body = _body(response, limit) if is_wanted else b""
-                target = response.headers["Location"] if response.has_redirect_location else ""
+                body = _body(response, limit) if not only_html or _is_html(response.headers) else b""
+            target = _target(response, body, url)
             redirect = target and urljoin(url, target).partition("#")[0]
-            return Reply(response.status_code, response.headers, body, response.charset_encoding, redirect)
+            return Reply(response.status_code, response.headers, body, redirect)
         except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
             raise PageError(f"{type(error).__name__}: {error}") from None
+
+
+def _is_html(headers: httpx.Headers) -> bool:
+    return "html" in headers.get("Content-Type", "")
+
+
+def _target(response: httpx.Response, body: bytes, url: str) -> str:
+    if response.has_redirect_location:
+        return response.headers["Location"]
+    if response.status_code != 200 or not _is_html(response.headers):
+        return ""
+    # A page that moves on by script often has the same move as a refresh in `noscript`.
+    seconds, target = get_meta_refresh(body, url, ignore_tags=("script",))
+    is_prompt = seconds is not None and seconds <= MAX_DELAY_SECONDS
+    return target if is_prompt and target and urls.normal(target) != urls.normal(url) else ""
 
 
 def _body(response: httpx.Response, limit: int) -> bytes:

@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
+from w3lib.encoding import html_to_unicode
 
 from chat.corpus.ingest.readers.blocks import Block, Code, Heading, Prose, backticks
 from chat.corpus.ingest.readers.entries import PageError
 
 MAX_DEPTH = 300
 """The cost of parsing grows with the square of the depth, and real pages stay under a hundred."""
-_CONTAINER = re.compile(rb"<(/?)(?:div|section|article|aside|blockquote|details|pre|table|[uod]l)[\s>]", re.I)
+_CONTAINER = re.compile(r"<(/?)(?:div|section|article|aside|blockquote|details|pre|table|[uod]l)[\s>]", re.I)
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCK_TAGS = {
     *("address", "article", "aside", "blockquote", "dd", "details", "div", "dl", "dt", "fieldset"),
@@ -28,10 +29,11 @@ _SPACES = re.compile(r"[ \t\r\n\f\u200b]+")
 
 def parse(html: str | bytes) -> LexborHTMLParser:
     """Bytes are decoded as the page says. Raises `PageError`."""
-    edges = _CONTAINER.findall(html if isinstance(html, bytes) else html.encode())
+    html = html_to_unicode(None, html)[1] if isinstance(html, bytes) else html
+    edges = _CONTAINER.findall(html)
     if max(itertools.accumulate(-1 if closing else 1 for closing in edges), default=0) > MAX_DEPTH:
         raise PageError("nested too deeply")
-    return LexborHTMLParser(html, encoding=True)
+    return LexborHTMLParser(html)
 
 
 def fragment_blocks(html: str) -> list[Block]:

@@ -38,6 +38,8 @@ class Visitor:
     options: Options
     follows_links: bool
     said_before: set[str]
+    scope: str
+    """The path that the crawl stays below."""
 
     def visit(self, url: str, fingerprint: str) -> Visit:
         if not self.fetcher.allows(url):
@@ -52,7 +54,8 @@ class Visitor:
                 reply = self.fetcher.get(url, {})  # A server can add `noindex` to an unchanged file.
             if reply.status == 304 and conditions:
                 return Visit(Found(url, url, fingerprint, _not_downloaded), content=last.content)
-            return self._page(url, reply) if reply.status == 200 and reply.body else _no_page(url, reply)
+            is_page = reply.status == 200 and reply.body and not reply.redirect
+            return self._page(url, reply) if is_page else _no_page(url, reply)
         except PAGE_FAULTS as fault:
             return Visit(omitted(url, fault))
 
@@ -63,7 +66,7 @@ class Visitor:
         onward = [link for link in links if "?" not in link]
         if not self.options.admits(urls.path_of(url)):
             return Visit(Omitted(url, "not included"), onward)
-        if self._is_elsewhere(canonical := page.canonical(), url):
+        if self._is_copy(url, canonical := page.canonical()):
             return Visit(Omitted(url, f"a copy of {canonical}"), [*onward, canonical])
         given = {ask: reply.headers[name] for name, ask in _VALIDATORS.items() if name in reply.headers}
         conditions = {ask: value for ask, value in given.items() if value.isascii()}
@@ -72,13 +75,30 @@ class Visitor:
         found = Found(url, url, fingerprint, lambda: page.document(url, fingerprint, self.said_before))
         return Visit(found, onward, mark.content)
 
-    def _is_elsewhere(self, canonical: str, url: str) -> bool:
-        """Some themes name the home page as every page's original, which is ignored."""
+    def _is_copy(self, url: str, original: str) -> bool:
+        """Not if the page that it names is beyond the crawl, does not exist, or leads back to this one.
 
-        def plain(spelling: str) -> tuple[str, str]:
-            return urls.path_of(spelling).rstrip("/").removesuffix(".html"), urlsplit(spelling).query
+        Nor if that is the home page, which some themes name as every page's original.
+        """
+        is_in_reach = self.fetcher.is_on_site(original) and f"{urlsplit(original).path}/".startswith(
+            self.scope
+        )
+        if not is_in_reach or _plain(original) in (_plain(url), ("", "")):
+            return False
+        if self.options.excludes(urls.path_of(original)) or not self.fetcher.allows(original):
+            return True
+        try:
+            # The crawl keeps to the origin that answered, however a link spells it.
+            found_at, reply = self.fetcher.follow(urls.at_origin(original, url))
+        except PageError:
+            return False
+        if reply.status != 200:
+            return reply.kind in (Kind.REFUSED, Kind.DOUBTFUL)  # A copy is withdrawn with its original.
+        return _plain(url) not in (_plain(found_at), _plain(WebPage(reply.text, found_at).canonical()))
 
-        return self.fetcher.is_on_site(canonical) and plain(canonical) not in (plain(url), ("", ""))
+
+def _plain(url: str) -> tuple[str, str]:
+    return urls.path_of(url).rstrip("/").removesuffix(".html"), urlsplit(url).query
 
 
 def _no_page(url: str, reply: Reply) -> Visit:
@@ -86,7 +106,7 @@ def _no_page(url: str, reply: Reply) -> Visit:
         return Visit(Omitted(url, f"redirects to {reply.redirect}", Kind.ABSENT), [reply.redirect])
     if reply.status != 200:
         return Visit(Omitted(url, f"HTTP {reply.status}", reply.kind))
-    if "html" in reply.headers.get("Content-Type", ""):
+    if reply.is_html:
         return Visit(Omitted(url, "an empty reply", Kind.ERROR))
     return Visit(Omitted(url, "not HTML", Kind.ABSENT))
 

@@ -175,3 +175,94 @@ def test_what_a_live_site_has_that_the_index_lacks_is_read_and_not_stored(site, 
     monkeypatch.setattr(unindexed, "CRAWL_SECONDS", -1)
     with pytest.raises(unindexed.TooLargeError):
         list(unindexed.of_source(Source.objects.get()))
+
+
+def canonical(target):
+    return f'<link rel="canonical" href="{target}">'
+
+
+def refresh(target, seconds=0):
+    return f'<meta http-equiv="Refresh" content="{seconds}; URL=\'{target}\'">'
+
+
+@pytest.mark.parametrize(
+    ("original", "kept"),
+    [
+        ((404, {}, "Gone"), ["/docs/", "/docs/a"]),
+        (moved("/docs/a"), ["/docs/", "/docs/a"]),
+        (page("Bananas.", head=canonical("/docs/a")), ["/docs/", "/docs/a", "/docs/b"]),
+        (page("Apples, too."), ["/docs/", "/docs/b"]),
+        ((403, {}, "No"), ["/docs/"]),
+    ],
+    ids=["dead", "redirects back", "names it in turn", "alive", "withdrawn"],
+)
+def test_a_page_is_a_copy_only_of_an_original_that_stands(original, kept, web, ingest):
+    web.pages["/docs/"] = page("Home.", "a", "b", head=canonical("/latest/"))
+    web.pages |= {
+        "/docs/a": page("Apples.", head=canonical("b")),
+        "/docs/b": original,
+        "/latest/": page("New."),
+    }
+    ingest(f"{web.url}/docs/")
+    assert paths(web) == kept
+
+
+def test_a_refresh_is_followed_like_a_redirect_and_stays_on_the_site(web, other_web, ingest):
+    web.pages |= {
+        "/": refresh("2.0/"),
+        "/2.0/": page("Guide.", "old", "out", "loop"),
+        "/2.0/old": page("Moved.", head=f"<noscript>{refresh('new', 3)}</noscript>"),
+        "/2.0/new": page("New."),
+        "/2.0/out": refresh(other_web.url),
+        "/2.0/loop": refresh("loop"),
+    }
+    ingest(web.url)
+    assert (paths(web), other_web.log) == (["/2.0/", "/2.0/new"], [])
+
+
+SITEMAP_FORMS = {
+    "mark and blank line": lambda url: f'\ufeff\n<?xml version="1.0" encoding="UTF-8"?>{sitemap(url)}',
+    "relative": lambda url: sitemap("../a"),
+    "text": lambda url: f"\ufeff{url}\r\n\r\n",
+    "packed text": lambda url: gzip.compress(url.encode()),
+    "UTF-16": lambda url: f'<?xml version="1.0" encoding="UTF-16"?>{sitemap(url)}'.encode("utf-16"),
+    "long comment": lambda url: f"<!-- {'Made by a plugin. ' * 200} -->{sitemap(f'<![CDATA[ {url} ]]>')}",
+    "bare ampersand": lambda url: sitemap(url, f"{url}?x=1&y=2", "http://[x"),
+    "RSS": lambda url: f"<rss><channel><link>/</link><item><link>{url}</link></item></channel></rss>",
+    "Atom": lambda url: (
+        f'<feed xmlns="http://www.w3.org/2005/Atom"><entry><link href="{url}"/></entry></feed>'
+    ),
+}
+
+
+@pytest.mark.parametrize("form", SITEMAP_FORMS)
+def test_each_form_of_sitemap_is_read(form, web, ingest):
+    listing = 200, {"Content-Type": "text/plain"}, SITEMAP_FORMS[form](f"{web.url}/a")
+    web.pages |= {"/": page("Home."), "/a": page("Apples."), "/maps/pages": listing}
+    ingest(f"{web.url}/maps/pages")
+    assert paths(web) == ["/a"]
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "text"),
+    [
+        ("gb2312", "gb18030", "退款請聯絡客服𠀀。"),
+        ("x-gbk", "gbk", "退款請聯絡客服。"),
+        ("big5", "big5hkscs", "佢哋嘅退款。"),
+        ("ISO-8859-1", "cp1252", "It’s €5."),
+        ("no-such-label", "utf-8", "It’s €5."),
+        ("ISO-8859-1", "utf-8-sig", "It’s €5."),
+    ],
+)
+def test_a_charset_label_means_what_it_does_to_a_browser(label, codec, text, web, folder, ingest):
+    web.pages["/"] = 200, {"Content-Type": f"text/html; charset={label}"}, page(text).encode(codec)
+    ingest(web.url)
+    ingest(folder.write({"index.html": page(text, head=f"<meta charset={label}>").encode(codec)}).path)
+    assert list(Passage.objects.values_list("text", flat=True)) == [text, text]
+
+
+def test_rules_that_are_kept_on_another_host_are_obeyed(web, other_web, ingest):
+    web.pages |= {"/robots.txt": moved(f"{other_web.url}/rules"), "/": page("Home.", "/a"), "/a": page("A.")}
+    other_web.pages["/rules"] = "User-agent: *\nDisallow: /a"
+    ingest(web.url)
+    assert (paths(web), other_web.log) == (["/"], [("/rules", 200)])
