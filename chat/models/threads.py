@@ -9,10 +9,12 @@ from django.utils import timezone
 class Thread(models.Model):
     id = models.UUIDField("key", primary_key=True)
     """The internal key, safe for log lines and exports: a one-way hash of the name and its owner."""
-    name = models.TextField("thread id", db_index=True)
+    name = models.TextField("thread id")
     """What the client calls it. In UUID form it is a secret: whoever holds it continues the thread."""
     by_staff = models.BooleanField(default=False)
-    forked_from = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="forks")
+    forked_from = models.ForeignKey(
+        "self", models.CASCADE, null=True, blank=True, db_index=False, related_name="forks"
+    )
     inherited = models.JSONField(null=True, blank=True)
     """A fork's starting `History`."""
     turn_count = models.PositiveIntegerField(default=0)
@@ -21,6 +23,12 @@ class Thread(models.Model):
 
     class Meta:
         db_table = "threads"
+        indexes = [  # Every new visitor adds a row, which `db_index` would put in three indexes.
+            models.Index(fields=["name"], name="threads_name"),
+            models.Index(
+                fields=["forked_from"], condition=models.Q(forked_from__isnull=False), name="threads_forks"
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.name

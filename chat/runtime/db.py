@@ -19,6 +19,7 @@ from channels.db import database_sync_to_async
 from django.db import OperationalError
 from django.db import connection as orm_connection
 from django.db.models import Model, QuerySet
+from psycopg.pq import TransactionStatus
 from psycopg.types.json import set_json_loads
 from psycopg_pool import AsyncConnectionPool
 
@@ -35,7 +36,6 @@ TIMEOUT_SECONDS = 5
 STATEMENT_SECONDS = 8.0
 Unavailable = psycopg.OperationalError
 
-_pools: dict[asyncio.AbstractEventLoop, tuple[AsyncConnectionPool[Connection], Places]] = {}
 _answered_at = -math.inf
 
 
@@ -46,13 +46,15 @@ async def _configure(connection: Connection) -> None:
     await connection.execute(f"SET statement_timeout = {round(1000 * STATEMENT_SECONDS)}")
 
 
-async def _pool() -> tuple[AsyncConnectionPool[Connection], Places]:
-    """This loop's connections, and the queue for them."""
-    running = asyncio.get_running_loop()
-    if running not in _pools:
+class _Pool:
+    """One loop's connections, and the queue for them."""
+
+    def __init__(self) -> None:
         django_only = {"context", "cursor_factory"}
         options = {k: v for k, v in orm_connection.get_connection_params().items() if k not in django_only}
-        pool: AsyncConnectionPool[Connection] = AsyncConnectionPool(
+        self.places = Places(POOL_SIZE)
+        self.warm: Connection | None = None
+        self.source: AsyncConnectionPool[Connection] = AsyncConnectionPool(
             kwargs=options | {"autocommit": True, "prepare_threshold": 0},
             configure=_configure,
             min_size=1,
@@ -61,15 +63,42 @@ async def _pool() -> tuple[AsyncConnectionPool[Connection], Places]:
             reconnect_timeout=TIMEOUT_SECONDS,
             open=False,
         )
-        _pools[running] = pool, Places(POOL_SIZE)
+
+    async def take(self) -> Connection:
+        warm, self.warm = self.warm, None
+        return warm or await self.source.getconn()
+
+    async def give_back(self, connection: Connection) -> None:
+        """A lone caller gets the same connection again.
+
+        psycopg would rotate them, and so keep every server process out of the CPU's caches. That costs
+        Postgres a sixth more time for a cache hit.
+        """
+        if self.places.taken == 1 and connection.pgconn.transaction_status == TransactionStatus.IDLE:
+            self.warm = connection
+        else:
+            await self.source.putconn(connection)
+
+    async def close(self) -> None:
+        if self.warm:
+            await self.source.putconn(await self.take())
+        await self.source.close()
+
+
+_pools: dict[asyncio.AbstractEventLoop, _Pool] = {}
+
+
+async def _pool() -> _Pool:
+    running = asyncio.get_running_loop()
+    if running not in _pools:
+        _pools[running] = _Pool()
         loop.at_exit(close)
-        await pool.open()
+        await _pools[running].source.open()
     return _pools[running]
 
 
 async def close() -> None:
-    if opened := _pools.pop(asyncio.get_running_loop(), None):
-        pool, _ = opened
+    if pool := _pools.pop(asyncio.get_running_loop(), None):
         await pool.close()
 
 
@@ -94,32 +123,41 @@ async def fetch(sql: str, params: Params = ()) -> list[tuple[Any, ...]]:
 
     If the connection is lost, the statement is sent once more. It may have been committed the first time.
     """
-    pool, places = await _pool()
-    await _queue(places)
+    pool = await _pool()
+    await _queue(pool.places)
     try:
         return await _send(pool, sql, params)
     finally:
-        places.give_back()
+        pool.places.give_back()
 
 
-async def _send(pool: AsyncConnectionPool[Connection], sql: str, params: Params) -> list[tuple[Any, ...]]:
+@functools.lru_cache(maxsize=32)
+def _cursor(connection: Connection, sql: str) -> psycopg.AsyncCursor[tuple[Any, ...]]:
+    """A cursor that is given the same statement again keeps its adapters, which spares 3% of a cache hit."""
+    return connection.cursor(binary=True)
+
+
+async def _send(pool: _Pool, sql: str, params: Params) -> list[tuple[Any, ...]]:
     global _answered_at
     is_retry = False
     while True:
-        connection = await pool.getconn()
+        connection = await pool.take()
         # A Postgres that is merely slow gives up by itself, just before this.
         alarm = asyncio.get_running_loop().call_later(1.1 * STATEMENT_SECONDS, _hang_up, connection)
         try:
-            cursor = await connection.execute(sql, params, binary=True)
+            cursor = await _cursor(connection, sql).execute(sql, params)
             _answered_at = time.monotonic()
-            return await cursor.fetchall() if cursor.rownumber is not None else []
+            rows = await cursor.fetchall() if cursor.rownumber is not None else []
+            if cursor.pgresult:
+                cursor.pgresult.clear()  # The cursor is kept, and a result can be large.
+            return rows
         except Unavailable:
             if is_retry or not connection.broken:
                 raise
         finally:
             alarm.cancel()
-            await pool.putconn(connection)
-        await pool.drain()  # Whatever ended this connection has most likely ended the others.
+            await pool.give_back(connection)
+        await pool.source.drain()  # Whatever ended this connection has most likely ended the others.
         is_retry = True
 
 

@@ -20,13 +20,13 @@ def arrive() -> None:
 
 class Places:
     def __init__(self, count: int) -> None:
-        self._free, self._tickets = count, itertools.count()
+        self.taken, self._count, self._tickets = 0, count, itertools.count()
         self._waiting: list[tuple[float, int, asyncio.Future[None]]] = []
 
     async def take(self, seconds: float) -> None:
         """Raises `TimeoutError` if none comes free in time."""
-        if self._free:
-            self._free -= 1
+        if self.taken < self._count:
+            self.taken += 1
             return
         given = asyncio.get_running_loop().create_future()
         heapq.heappush(self._waiting, (_arrived.get(time.monotonic()), next(self._tickets), given))
@@ -43,4 +43,4 @@ class Places:
             if not (given := heapq.heappop(self._waiting)[-1]).done():
                 given.set_result(None)
                 return
-        self._free += 1
+        self.taken -= 1

@@ -1,6 +1,7 @@
 """A turn's two writes. Each is one statement that waits for the disk, and is safe to repeat."""
 
 import asyncio
+import functools
 import logging
 import time
 from collections.abc import Iterable
@@ -124,4 +125,10 @@ async def _write(
     clauses: str, result: str, params: dict[str, Any], rows: list[Model]
 ) -> list[tuple[Any, ...]]:
     inserts, inserted = db.insert(rows, only_if=_PASSED)
-    return await db.fetch(f"WITH {', '.join((clauses, *inserts))} {result}", params | inserted)
+    return await db.fetch(_statement(result, clauses, *inserts), params | inserted)
+
+
+@functools.cache
+def _statement(result: str, *clauses: str) -> str:
+    """The very same string each time, by which psycopg knows that it has seen the statement."""
+    return f"WITH {', '.join(clauses)} {result}"

@@ -30,3 +30,13 @@ def test_connections_that_postgres_dropped_are_replaced_unseen(new_pool):
         cursor.execute("SELECT pg_terminate_backend(pid, 5000) FROM unnest(%s::int[]) pid", [list(pids)])
 
     assert loop.wait(db.fetch("SELECT 1")) == [(1,)]
+
+
+def test_a_lone_caller_keeps_one_connection_until_postgres_drops_it(new_pool):
+    loop.wait(many(12, "SELECT pg_sleep(0.02)"))
+
+    (pid,) = {loop.wait(db.fetch("SELECT pg_backend_pid()"))[0][0] for _ in range(6)}
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_terminate_backend(%s, 5000)", [pid])
+
+    assert loop.wait(db.fetch("SELECT pg_backend_pid()")) != [(pid,)]
