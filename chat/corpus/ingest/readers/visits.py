@@ -80,10 +80,9 @@ class Visitor:
 
         Nor if that is the home page, which some themes name as every page's original.
         """
-        is_in_reach = self.fetcher.is_on_site(original) and f"{urlsplit(original).path}/".startswith(
-            self.scope
-        )
-        if not is_in_reach or _plain(original) in (_plain(url), ("", "")):
+        if not self.fetcher.is_on_site(original) or _plain(original) in (_plain(url), ("", "")):
+            return False
+        if not f"{urlsplit(original).path}/".startswith(self.scope):
             return False
         if self.options.excludes(urls.path_of(original)) or not self.fetcher.allows(original):
             return True
