@@ -3,6 +3,7 @@
 import errno
 import socket
 from argparse import ArgumentParser
+from typing import IO
 
 from django.conf import settings
 from django.core.management import CommandError
@@ -17,8 +18,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=home.DEFAULT_PORT, help="0 for any free one.")
 
 
-def listen(host: str, port: int) -> socket.socket:
-    """Bind, and make this the address that links and the Host check go by."""
+def address_lock() -> IO[str]:
+    """Held by the server whose address is saved, so that another cannot turn its links elsewhere."""
+    return (home.folder() / "address.lock").open("a")
+
+
+def listen(host: str, port: int, *, save: bool) -> socket.socket:
+    """Bind. With `save`, this becomes the address that links and the Host check go by."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family, backlog=BACKLOG)
@@ -29,6 +35,7 @@ def listen(host: str, port: int) -> socket.socket:
             ) from None
         raise CommandError(f"Cannot listen on --host {host} --port {port}: {error}") from None
     name = f"[{host}]" if family == socket.AF_INET6 else host or "0.0.0.0"
-    home.write("address", f"http://{name}:{listener.getsockname()[1]}")
+    if save:
+        home.write("address", f"http://{name}:{listener.getsockname()[1]}")
     settings.ASKAI_PUBLIC_URL, settings.ALLOWED_HOSTS = addresses.public_url(), addresses.allowed_hosts()
     return listener

@@ -8,6 +8,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import psutil
 import pytest
 from django.core.management import CommandError, call_command
 
@@ -55,6 +56,20 @@ def test_serve_answers_replaces_a_dead_child_and_takes_everything_with_it_when_k
     serve.kill()
     until(lambda: not askai.processes())
     assert not list(tmp_path.iterdir())
+
+
+def test_a_second_server_leaves_the_first_one_its_address(askai):
+    askai.serve()
+
+    second = askai.run("serve", "--port", "0", check=False)
+    assert second.returncode
+    assert f"already serving the data folder {askai.home}, at {askai.url}." in second.stderr
+
+    web = psutil.Process(askai.start("web", "--port", "0").pid)
+    (listening,) = until(lambda: [c for c in web.net_connections() if c.status == psutil.CONN_LISTEN])
+    answer = httpx.post(f"http://127.0.0.1:{listening.laddr.port}/api/chat", json=QUESTION, timeout=60).text
+    assert f"{askai.url}/pages/sample-blog/" in answer
+    assert (askai.home / "address").read_text() == askai.url
 
 
 def test_sigterm_lets_an_open_stream_finish_and_leaves_no_process(askai, models):

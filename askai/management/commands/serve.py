@@ -6,7 +6,8 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db import connection
 
-from askai import accounts, health
+from askai import accounts, health, home
+from askai.embedded.keeper import lock_alone
 from askai.supervisor import Supervisor
 from askai.web import listening
 from chat.corpus.sources import SAMPLE
@@ -34,7 +35,13 @@ class Command(BaseCommand):
             raise CommandError(f"{passed[0]} describes a SOURCE, and none was given.")
         if processes < 1:
             raise CommandError("--processes must be at least 1.")
-        with Supervisor(listening.listen(host, port), processes) as family:
+        if not lock_alone(lock := listening.address_lock()):
+            raise CommandError(
+                f"Ask AI is already serving the data folder {settings.ASKAI_HOME}, at {home.bound_url()}."
+                " Stop it first, or set ASKAI_HOME to another folder for a second site."
+            )
+        # The lock goes first, so that the next server can start while this one's streams finish.
+        with Supervisor(listening.listen(host, port, save=True), processes) as family, lock:
             self.index(family, source, passed)
             connection.close()
             family.run("embed")  # If it fails, the worker goes on trying.

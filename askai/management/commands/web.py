@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
+from askai.embedded.keeper import lock_alone
 from askai.web import listening, process
 
 
@@ -18,4 +19,8 @@ class Command(BaseCommand):
         )
 
     def handle(self, *, host: str, port: int, fd: int | None, **options: Any) -> None:
-        process.run(listening.listen(host, port) if fd is None else socket.socket(fileno=fd))
+        if fd is not None:
+            process.run(socket.socket(fileno=fd))
+            return
+        with listening.address_lock() as lock:
+            process.run(listening.listen(host, port, save=lock_alone(lock)))
