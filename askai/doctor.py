@@ -12,6 +12,7 @@ from chat.models import Page, Source
 from chat.providers import embedding, reranking
 from chat.providers.errors import ProviderError
 from chat.runtime import loop
+from chat.text import dictionary
 from chat.turn import checks, saved_settings
 from observability.export import check as export_check
 
@@ -30,6 +31,10 @@ def redis() -> str:
     with app.connection_for_write() as broker:
         version = broker.channel().client.info()["redis_version"]  # type: ignore[attr-defined]
     return f"{version}, {_whose(settings.ASKAI_EMBEDDED_REDIS)}"
+
+
+def cache_folder() -> str:
+    return str(dictionary.compiled().parents[1])
 
 
 def index() -> str:
@@ -72,6 +77,7 @@ def _whose(embedded: bool) -> str:
 CHECKS: dict[str, Callable[[], str]] = {
     "Postgres": postgres,
     "Redis": redis,
+    "Cache folder": cache_folder,
     "Index": index,
     "Embedding model": embedding_model,
     "Reranker": reranker,
