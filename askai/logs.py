@@ -1,6 +1,7 @@
 import logging
 
 from chat.runtime.tracing import trace_id
+from chat.terminal import inert
 
 # While Redis is away, these would add a page of stack to the log every second.
 FIRST_LINE_ONLY = {"celery.beat", "celery.worker.consumer.consumer"}
@@ -14,5 +15,5 @@ class TracedFormatter(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         record.trace_id = trace_id.get()
-        text = super().format(record)
+        text = inert(super().format(record))  # An error can quote a visitor or a page.
         return text.partition("\n")[0] if record.name in FIRST_LINE_ONLY else text

@@ -1,6 +1,5 @@
 """The run document: all that is known of one turn, as versioned JSON."""
 
-import re
 import uuid
 from datetime import datetime
 from typing import Annotated, Any, Literal
@@ -9,6 +8,7 @@ import msgspec
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
 
 from chat.models import ChatLog, Recording
+from chat.terminal import inert_json
 from observability import extensions, lookup, recordings, understanding
 from observability.layers import LAYERS, Layer
 
@@ -160,5 +160,4 @@ def _understanding(recording: dict[str, Any] | None) -> object:
 
 def as_text(document: RunDocument) -> str:
     """JSON with readable Chinese, in which no character can drive a terminal."""
-    text = document.model_dump_json(indent=2)
-    return re.sub("[\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", text)
+    return inert_json(document.model_dump_json(indent=2))

@@ -32,10 +32,6 @@ def backtested(command: BaseCommand, backtest: Backtest, *, go_ahead: bool) -> R
     return backtest.ask_models(report) if go_ahead else report
 
 
-def as_json(value: object) -> str:
-    return msgspec.json.format(msgspec.json.encode(value)).decode()
-
-
 def report_fields(report: Report) -> dict[str, object]:
     return {"changed": report.changed, **msgspec.to_builtins(report)}
 

@@ -7,6 +7,7 @@ import msgspec
 from django.conf import settings
 from django.utils import timezone
 
+from chat.terminal import as_json, inert
 from shadow.evaluation import report, spreadsheets
 from shadow.evaluation.cases import EvaluationError
 from shadow.evaluation.evaluation import Evaluation
@@ -58,7 +59,7 @@ def read(folder: Path) -> Evaluation:
 
 
 def to_json(evaluation: Evaluation) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(evaluation))
+    return as_json(evaluation).encode()
 
 
 def _decode(folder: Path) -> Evaluation:
@@ -69,10 +70,11 @@ def _spreadsheet(trial: Trial) -> bytes:
     measures = [measure.name for measure in MEASURES if measure.name in trial.metrics]
 
     def row(result: Result) -> list[object]:
-        urls = tuple(page["url"] for page in result.sources)
-        what = [result.case.id, result.case.question, result.answer, urls, result.outcome, result.trace_id]
+        urls = tuple(inert(page["url"]) for page in result.sources)
+        texts = map(inert, (result.case.id, result.case.question, result.answer))
+        what = [*texts, urls, result.outcome, result.trace_id]
         costs = (getattr(result, name) for name in COSTS)
-        return [*what, *map(result.scores.get, measures), *costs, result.fault]
+        return [*what, *map(result.scores.get, measures), *costs, inert(result.fault)]
 
     header = ["id", "question", "answer", "sources", "outcome", "trace_id", *measures, *COSTS, "fault"]
     return spreadsheets.write(header, map(row, trial.results))

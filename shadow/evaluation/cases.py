@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from chat.terminal import inert
+from chat.terminal import CONTROL
 from chat.turn.refusals import RefusalError
 from chat.turn.request import TurnRequest
 
@@ -51,7 +51,7 @@ class Case:
             except RefusalError as refusal:
                 raise ValueError(f"The question cannot be asked: {refusal}") from None
         for text in (*self.expected_pages, *self.answers, *self.required_text, *self.forbidden_text):
-            if inert(text) != text:  # It would never be found, and forbidden text would always pass.
+            if CONTROL.search(text):  # It would never be found, and forbidden text would always pass.
                 raise ValueError(f"{text[:60]!r} has a control character.")
         if self.must_decline and (self.expected_pages or self.answers):
             raise ValueError("A question that must be declined cannot also expect a page or an answer.")

@@ -11,6 +11,7 @@ from typing import Any
 
 import msgspec
 
+from chat.terminal import inert_json
 from shadow.evaluation import lists, spreadsheets
 from shadow.evaluation.cases import Case, Dataset, EvaluationError
 
@@ -54,7 +55,7 @@ def read(path: Path) -> Dataset:
 
 
 def to_json_lines(cases: Iterable[Case]) -> bytes:
-    return msgspec.json.Encoder().encode_lines(cases)
+    return inert_json(msgspec.json.Encoder().encode_lines(cases).decode()).encode()
 
 
 def to_csv(cases: Iterable[Case]) -> bytes:

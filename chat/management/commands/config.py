@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from chat.runtime import loop
+from chat.terminal import inert
 from chat.turn import saved_settings
 
 
@@ -27,7 +28,7 @@ class Command(BaseCommand):
 
 
 def _shown(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    return str(value).lower() if isinstance(value, bool) else inert(str(value))
 
 
 def _explained(name: str) -> str:

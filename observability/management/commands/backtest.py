@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from chat.terminal import inert
+from chat.terminal import as_json, inert
 from chat.turn import saved_settings
 from observability.fixes import terminal
 from observability.fixes.backtest import Backtest
@@ -23,5 +23,5 @@ class Command(BaseCommand):
             raise CommandError(inert(str(error)), returncode=2) from None
         report = terminal.backtested(self, Backtest(settings=changes, last=last), go_ahead=yes)
         if options["json"]:
-            return terminal.as_json(terminal.report_fields(report))
+            return as_json(terminal.report_fields(report))
         return "\n".join(terminal.report_lines(report))

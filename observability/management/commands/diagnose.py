@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-import msgspec
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from chat.models import ChatLog
-from chat.terminal import inert
+from chat.terminal import as_json, inert
 from observability import investigations, lookup
 from observability.diagnosis.report import Action, Diagnosis
 from observability.expectations import Expectation
@@ -39,7 +38,7 @@ class Command(BaseCommand):
             log, replace(expected, text=options["expect_text"], search=options["search"])
         )
         if options["json"]:
-            self.stdout.write(msgspec.json.format(msgspec.json.encode(found)).decode())
+            self.stdout.write(as_json(found))
         else:
             self.stdout.write(inert("\n".join(_lines(found, log))))
 

@@ -9,7 +9,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from chat.corpus.ingest import schedule
 from chat.models import ChatLog, Source
-from chat.terminal import inert
+from chat.terminal import as_json, inert
 from observability import lookup
 from observability.fixes import entry, saving, terminal, trying
 from observability.fixes.backtest import Backtest
@@ -54,7 +54,7 @@ class Command(BaseCommand):
         attempts = trying.all_that_fit(turn.log)
         if options["json"]:
             remedies = [_fields(tried) | {"command": _command(turn.log, tried.remedy)} for tried in attempts]
-            return terminal.as_json(_about(turn.log) | {"remedies": remedies})
+            return as_json(_about(turn.log) | {"remedies": remedies})
         return "\n".join(_offered(turn.log, attempts))
 
     def _apply(self, turn: Subject, remedy: Remedy, options: dict[str, Any]) -> str:
@@ -67,7 +67,7 @@ class Command(BaseCommand):
         if options["json"]:
             saved = {"id": fix.pk if fix else None, "wording": remedy.wording, "notice": saving.ADOPTION}
             backtest = {"backtest": terminal.report_fields(report)}
-            return terminal.as_json(saved | _about(turn.log) | _fields(tried) | backtest)
+            return as_json(saved | _about(turn.log) | _fields(tried) | backtest)
         ending = (
             f"Saved as fix {fix.pk}. To take it back: askai fixes --undo {fix.pk}" if fix else "Not saved."
         )
@@ -97,7 +97,7 @@ def _command(log: ChatLog, remedy: Remedy) -> str:
 def _shown(tried: Attempt) -> Iterator[str]:
     yield inert(tried.remedy.description)
     yield from terminal.reply_lines("It gives", tried.reply) if tried.reply else ()
-    yield from [f"  {tried.note}"] if tried.note else ()
+    yield from [f"  {inert(tried.note)}"] if tried.note else ()
 
 
 def _offered(log: ChatLog, attempts: list[Attempt]) -> Iterator[str]:

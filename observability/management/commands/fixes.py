@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from chat.terminal import inert
-from observability.fixes import cases, saving, terminal
+from chat.terminal import as_json, inert
+from observability.fixes import cases, saving
 from observability.fixes.remedies import Remedy
 from observability.lookup import NotFoundError
 from observability.models import Fix
@@ -31,7 +31,7 @@ class Command(BaseCommand):
             raise CommandError(error, returncode=2) from None
         cases.check_due(wait=True)
         if options["json"]:
-            return terminal.as_json({"fixes": [_fields(fix) for fix in Fix.in_force()]})
+            return as_json({"fixes": [_fields(fix) for fix in Fix.in_force()]})
         return inert("\n".join(map(_described, Fix.in_force()))) or "No fix is in force."
 
 

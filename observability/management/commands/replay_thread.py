@@ -1,11 +1,10 @@
 import textwrap
 from typing import Any
 
-import msgspec
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from chat.models import ChatLog, Thread
-from chat.terminal import inert
+from chat.terminal import as_json, inert
 from chat.turn import saved_settings
 from observability import lookup
 from observability.replay.turns import REPORT_VERSION, Changes, Replay, Verdict, replay
@@ -46,7 +45,7 @@ class Command(BaseCommand):
                 "changes": changes,
                 "turns": replays,
             }
-            self.stdout.write(msgspec.json.format(msgspec.json.encode(report)).decode())
+            self.stdout.write(as_json(report))
         else:
             self.stdout.write(inert("\n\n".join(_shown(number, r) for number, r in enumerate(replays, 1))))
         verdicts = {one.verdict for one in replays} - {Verdict.SKIPPED}

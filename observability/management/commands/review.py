@@ -1,12 +1,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-import msgspec
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.template.defaultfilters import pluralize
 from django.utils.text import Truncator
 
-from chat.terminal import inert
+from chat.terminal import as_json, inert
 from observability.lookup import NotFoundError
 from observability.review import clearing, filing, rechecks, signs
 from observability.review.listing import Group, Listing
@@ -35,22 +34,18 @@ class Command(BaseCommand):
             except NotFoundError as error:
                 raise CommandError(inert(str(error)), returncode=2) from None
             done = {"dismissed": dismissed, "still_open": later}
-            return _json(done) if json else clearing.summary(dismissed, later)
+            return as_json(done) if json else clearing.summary(dismissed, later)
         rechecks.catch_up(wait=True)
         listing = Listing(cleared=cleared)
         numbers, waiting = list(listing.numbers()), signs.count_waiting()
         groups = listing.groups(numbers[:limit])
         if json:
-            return _json({"groups": groups, "total": len(numbers), "waiting": waiting})
+            return as_json({"groups": groups, "total": len(numbers), "waiting": waiting})
         total = f"{len(groups):,} of {len(numbers):,} group{pluralize(len(numbers))}."
         lines = [*(line for group in groups for line in _lines(group)), total if groups else "No groups."]
         if waiting:
             lines.append(f"Turns that are still to be grouped: {waiting:,}.")
         return inert("\n".join(lines))
-
-
-def _json(value: object) -> str:
-    return msgspec.json.format(msgspec.json.encode(value)).decode()
 
 
 def _lines(group: Group) -> Iterator[str]:
