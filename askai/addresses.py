@@ -50,11 +50,11 @@ def database(url: str) -> dict[str, Any]:
     return {"ENGINE": "django.db.backends.postgresql", **named, "OPTIONS": _DEADLINES | options}
 
 
-def networks(texts: list[str]) -> list[str]:
+def networks(variable: str, texts: list[str]) -> list[str]:
     try:
         return [str(ipaddress.ip_network(text.strip(), strict=False)) for text in texts]
     except ValueError as error:
-        raise ImproperlyConfigured(f"ASKAI_TRUSTED_PROXIES: {error}.") from None
+        raise ImproperlyConfigured(f"{variable}: {error}.") from None
 
 
 def _stated_url() -> str:

@@ -9,6 +9,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
+from chat.admin.source_form import SourceForm
 from chat.models import Omission, Page, Source
 
 M = TypeVar("M", bound=Model)
@@ -36,33 +37,69 @@ def _count(rows: QuerySet[Any], **filters: object) -> str:
     )
 
 
+def _work(source: Source) -> str:
+    """What is under way, if anything."""
+    if source.progress is not None:
+        return f"Reading: {source.progress:,} pages so far"
+    return "Waiting to be synced" if source.synced_at is None or not (source.complete or source.error) else ""
+
+
+def _live(source: Source, name: str, content: str) -> str:
+    """The console's script refreshes this while the source is being worked on."""
+    cell = '<span id="{}-{}" data-refreshes><span class="{}">{}</span></span>'
+    return format_html(cell, name, source.pk, "busy" if _work(source) else "", content)
+
+
 @admin.register(Source)
 class SourceAdmin(SyncedAdmin[Source]):
-    list_display = ["name", "location", "generator", "page_count", "errors", "skipped", "synced_at", "state"]
-    fields = ["name", "location", "generator", "page_count", "synced_at", "state"]
+    list_display = ["name", "location", "generator", "page_count", "errors", "skipped", "synced", "state"]
+    fields = ["name", "location", "generator", "page_count", "errors", "skipped", "synced", "state"]
     fields += ["base_url", "url_pattern", "include", "exclude"]
     ordering = ["name"]
     actions = ["sync_soon"]
 
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return bool(getattr(request.user, "is_superuser", False))
+
+    def get_form(
+        self, request: HttpRequest, obj: Source | None = None, change: bool = False, **kwargs: Any
+    ) -> Any:
+        return super().get_form(request, obj, change, **kwargs) if obj else SourceForm
+
+    def get_fields(self, request: HttpRequest, obj: Source | None = None) -> Any:
+        return self.fields if obj else list(SourceForm.declared_fields)
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> Any:
+        context |= {"show_save_and_continue": False, "show_save_and_add_another": False}
+        return super().render_change_form(request, context, *args, **kwargs)
+
     @admin.display(description="Pages")
     def page_count(self, source: Source) -> str:
-        return _count(Page.objects.all(), source__id__exact=source.pk)
+        return _live(source, "pages", _count(Page.objects.all(), source__id__exact=source.pk))
 
     def errors(self, source: Source) -> str:
-        return _count(Omission.objects.all(), source__id__exact=source.pk, is_error__exact=1)
+        count = _count(Omission.objects.all(), source__id__exact=source.pk, is_error__exact=1)
+        return _live(source, "errors", count)
 
     def skipped(self, source: Source) -> str:
-        return _count(Omission.objects.all(), source__id__exact=source.pk, is_error__exact=0)
+        count = _count(Omission.objects.all(), source__id__exact=source.pk, is_error__exact=0)
+        return _live(source, "skipped", count)
+
+    @admin.display(ordering="synced_at")
+    def synced(self, source: Source) -> str:
+        return _live(source, "synced", f"{source.synced_at:%Y-%m-%d %H:%M}" if source.synced_at else "–")
 
     def state(self, source: Source) -> str:
-        if source.synced_at is None and source.complete:
-            return "Waiting to be synced"
-        return source.error or ("In sync" if source.complete else "Syncing")
+        return _live(source, "state", _work(source) or source.error or "In sync")
 
     @admin.action(description="Sync the selected sources now", permissions=["sync"])
     def sync_soon(self, request: HttpRequest, queryset: QuerySet[Source]) -> None:
         queryset.update(synced_at=None)
-        self.message_user(request, "A worker will start on them within half a minute.")
+        self.message_user(
+            request, "A worker will start on them when it is free, usually within half a minute."
+        )
 
     def has_sync_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("chat.change_source")

@@ -153,6 +153,8 @@ class IndexState(models.Model):
     """The `Profile` that the latest sync worked out."""
     fixes = models.JSONField(default=dict, db_default={})
     """The owner's fixes that are in force, as `Rules`."""
+    sample_retired = models.BooleanField(default=False, db_default=False)
+    """Real content has replaced the sample blog, or the owner has deleted it, so it never comes back."""
 
     class Meta:
         db_table = "index_state"

@@ -34,9 +34,13 @@ class Source(models.Model):
     url_pattern = models.TextField("URL pattern", blank=True)
     include = ArrayField(models.TextField(), default=list, blank=True)
     exclude = ArrayField(models.TextField(), default=list, blank=True)
+    guarded = models.BooleanField(default=False, db_default=False, editable=False)
+    """It was added in the admin, so it may not reach the server's own network."""
     generator = models.TextField(blank=True)
     """Whose rules gave the pages their URLs."""
     synced_at = models.DateTimeField(null=True, blank=True)
+    progress = models.PositiveIntegerField(null=True, editable=False)
+    """The pages that the sync under way has seen."""
     complete = models.BooleanField(default=False)
     """Whether the latest sync saw the whole source and ran to its end."""
     error = models.TextField(blank=True)

@@ -7,7 +7,7 @@ from chat.corpus.ingest.sample import ensure_sample
 
 
 class Command(BaseCommand):
-    help = "Indexes the sample blog, unless there is real content. `serve` does this for you."
+    help = "Indexes the sample blog, unless there has been real content. `serve` does this for you."
     requires_system_checks = []
 
     def handle(self, **options: Any) -> None:

@@ -58,9 +58,9 @@ class Command(BaseCommand):
             if not synced:
                 self.say("Serving what was indexed before.")
             family.start_workers()
-            self.announce(sample=not (source or had_content))
+            self.announce()
 
-    def announce(self, *, sample: bool) -> None:
+    def announce(self) -> None:
         url = settings.ASKAI_PUBLIC_URL
         lines = ["", "Ask AI is ready. Ctrl-C stops it.", f"  Chat   {url}/", f"  Admin  {url}/admin/"]
         if accounts.has_admin():
@@ -69,8 +69,12 @@ class Command(BaseCommand):
             lines.append(f"         username: {accounts.ADMIN}")
             lines.append(f"         password: {accounts.new_password()}  (shown only this once)")
         lines.append(f"  Data   {settings.ASKAI_HOME}")
-        if sample:
+        if Page.objects.filter(source__location=SAMPLE).exists():
             lines.append("This is the sample blog. `askai ingest FOLDER_OR_URL` replaces it with your site.")
+        elif not Page.objects.exists():
+            lines.append(
+                "No page is indexed. Add a source in the admin, or run `askai ingest FOLDER_OR_URL`."
+            )
         self.say("\n".join([*lines, ""]))
 
     def say(self, text: str) -> None:

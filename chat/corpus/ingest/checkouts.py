@@ -19,6 +19,7 @@ from filelock import FileLock
 
 from chat.corpus import repositories
 from chat.corpus.errors import SourceError
+from chat.corpus.ingest.guarded import pool_manager
 from chat.corpus.repositories import Repository
 
 MAX_DOWNLOAD_BYTES = 500_000_000
@@ -31,13 +32,13 @@ _DEFAULT = ["HEAD", "refs/heads/main", "refs/heads/master"]  # A plain web serve
 _SSH = f"ssh -o BatchMode=yes -o ConnectTimeout={TIMEOUT_SECONDS} -o ServerAliveInterval={TIMEOUT_SECONDS}"
 
 
-def latest(location: str, login: str) -> Path:
+def latest(location: str, login: str, *, guarded: bool) -> Path:
     """The source's folder, downloaded again only if its branch has moved. Raises `SourceError`."""
     repository, home = repositories.parse(location), _home(location)
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         with FileLock(home / ".lock"):
-            files = _update(repository, login, home)
+            files = _update(repository, login, home, guarded)
     except (transport.HTTPUnauthorized, NotGitRepository):
         raise SourceError(
             f"{repository.url} is not a git repository, or refuses access: "
@@ -58,9 +59,10 @@ def _home(location: str) -> Path:
     return Path(settings.ASKAI_HOME, "git", hashlib.sha256(location.encode()).hexdigest()[:16])
 
 
-def _update(repository: Repository, login: str, home: Path) -> Path:
+def _update(repository: Repository, login: str, home: Path, guarded: bool) -> Path:
     user, password = repositories.user_and_password(login)
-    http = transport.default_urllib3_manager(None, base_url=repository.url, timeout=TIMEOUT_SECONDS)
+    usual = transport.default_urllib3_manager(None, base_url=repository.url, timeout=TIMEOUT_SECONDS)
+    http = pool_manager(TIMEOUT_SECONDS) if guarded else usual
     client, path = transport.get_transport_and_path_from_url(
         repository.url,
         username=user,

@@ -22,7 +22,7 @@ SITE_PERIOD = timedelta(hours=6)
 def sync_due() -> None:
     # A source that failed waits for its period, like any other.
     resync(Source.outdated().filter(error=""))
-    resync(source for source in Source.objects.exclude(location=SAMPLE) if _is_due(source, timezone.now()))
+    resync(source for source in Source.objects.all() if _is_due(source, timezone.now()))
 
 
 def resync(sources: Iterable[Source]) -> None:
@@ -38,10 +38,13 @@ def resync(sources: Iterable[Source]) -> None:
 
 
 def _is_due(source: Source, now: datetime) -> bool:
+    if source.location == SAMPLE:  # It changes only with an upgrade, so it is read when that is asked for.
+        return source.synced_at is None
     period = SITE_PERIOD if urls.is_web(source.location) else FOLDER_PERIOD
     if source.synced_at is None or source.synced_at <= now - period:
         return True
     # Sooner if a sync was interrupted, or if Ask AI shows the pages itself and has changed its address.
     shown_here = source.pages.filter(url__contains=f"{source.own_path}/")
     elsewhere = shown_here.exclude(url__startswith=f"{settings.ASKAI_PUBLIC_URL}/")
-    return not source.error and (not source.complete or (not source.base_url and elsewhere.exists()))
+    was_interrupted = not source.complete or source.progress is not None
+    return not source.error and (was_interrupted or (not source.base_url and elsewhere.exists()))

@@ -1,7 +1,8 @@
 """Brings the index into line with one source."""
 
+import time
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import msgspec
@@ -16,10 +17,12 @@ from chat.corpus.ingest import expiry, profiling
 from chat.corpus.ingest.readers import opening
 from chat.corpus.ingest.readers.entries import PAGE_FAULTS, Entry, Found, Kind, Omitted, Options, omitted
 from chat.corpus.ingest.reconcile import Reconciler, Report
-from chat.corpus.models import Page
+from chat.corpus.models import IndexState, Page
 from chat.corpus.sources import SAMPLE, SAMPLE_FOLDER, Omission, Source
 from chat.providers import keys
 from chat.runtime.locks import exclusive
+
+PROGRESS_SECONDS = 1
 
 Progress = Callable[[int], object]
 """Told how many pages have been seen."""
@@ -37,9 +40,7 @@ def sync_source(source: Source, progress: Progress = _quietly) -> Report:
             current = Source.at(source.location)
             source.pk, source.name = current.pk, current.name
         report = _sync(source, progress, claims_urls=True)
-    if Page.objects.exclude(source__location=SAMPLE).exists():
-        for sample in Source.objects.filter(location=SAMPLE):
-            remove_source(sample)
+    _retire_sample()
     return report
 
 
@@ -48,6 +49,7 @@ def resync(location: str) -> None:
     with _alone(location, wait=False) as is_mine:
         if is_mine and (source := Source.objects.filter(location=location).first()):
             _sync(source, _quietly, claims_urls=False)
+    _retire_sample()
 
 
 def remove_source(source: Source) -> int:
@@ -56,6 +58,8 @@ def remove_source(source: Source) -> int:
         pages = list(source.pages.values_list("pk", flat=True))
         store.apply(source, [], pages)
         source.delete()
+        if pages:
+            IndexState.objects.update(sample_retired=True)
         profiling.refresh()
     _discard_files(source)
     return len(pages)
@@ -73,6 +77,13 @@ def preview(source: Source) -> Iterator[Entry]:
     _discard_files(source)
 
 
+def _retire_sample() -> None:
+    if Page.objects.exclude(source__location=SAMPLE).exists():
+        IndexState.objects.filter(sample_retired=False).update(sample_retired=True)
+        for sample in Source.objects.filter(location=SAMPLE):
+            remove_source(sample)
+
+
 def _alone(source: str, *, wait: bool = True) -> AbstractContextManager[bool]:
     return exclusive(f"source {source}", wait=wait)
 
@@ -80,7 +91,8 @@ def _alone(source: str, *, wait: bool = True) -> AbstractContextManager[bool]:
 def _sync(source: Source, progress: Progress, *, claims_urls: bool) -> Report:
     reconciler = Reconciler(source, claims_urls=claims_urls)
     try:
-        return reconciler.run(entries(source, _known(source, reconciler.stored), progress))
+        with _shown_in_the_admin(source, progress) as told:
+            return reconciler.run(entries(source, _known(source, reconciler.stored), told))
     except ClosedError as error:
         closed = ClosedError(f"{error}{_age_all(source, reconciler.stored)}")
         _record(source, closed)
@@ -89,6 +101,26 @@ def _sync(source: Source, progress: Progress, *, claims_urls: bool) -> Report:
         _record(source, error)
         _discard_files(source)
         raise
+
+
+@contextmanager
+def _shown_in_the_admin(source: Source, progress: Progress) -> Iterator[Progress]:
+    due = 0.0
+
+    def tell(pages: int) -> None:
+        nonlocal due
+        source.progress = pages
+        if time.monotonic() >= due:
+            Source.objects.filter(pk=source.pk).update(progress=pages)
+            due = time.monotonic() + PROGRESS_SECONDS
+        progress(pages)
+
+    try:
+        tell(0)
+        yield tell
+    finally:
+        source.progress = None
+        Source.objects.filter(pk=source.pk).update(progress=None)
 
 
 def _age_all(source: Source, locations: Collection[str]) -> str:
@@ -128,7 +160,8 @@ def entries(source: Source, known: Mapping[str, str], progress: Progress = _quie
 
 
 def _reader(source: Source, known: Mapping[str, str]) -> opening.Reader:
-    options = Options(source.base_url, source.url_pattern, tuple(source.include), tuple(source.exclude))
+    globs = tuple(source.include), tuple(source.exclude)
+    options = Options(source.base_url, source.url_pattern, *globs, guarded=source.guarded)
     if urls.is_web(source.location):
         return opening.open_site(source.location, options, known)
     return opening.open_folder(_folder(source), options, f"{settings.ASKAI_PUBLIC_URL}{source.own_path}")
@@ -138,7 +171,8 @@ def _folder(source: Source) -> Path:
     if source.is_git:
         from chat.corpus.ingest import checkouts  # Only now, as the git library is slow to import.
 
-        return checkouts.latest(source.location, source.login and keys.decrypt("git", source.login))
+        login = source.login and keys.decrypt("git", source.login)
+        return checkouts.latest(source.location, login, guarded=source.guarded)
     return SAMPLE_FOLDER if source.location == SAMPLE else Path(source.location)
 
 

@@ -23,12 +23,12 @@ for (const panel of document.querySelectorAll(".record .panel[id]")) {
 }
 
 async function refreshWhilePending(wait = 1000) {
-  if (!document.querySelector("[data-refreshes] .pending")) return;
+  if (!document.querySelector("[data-refreshes] :is(.pending, .busy)")) return;
   await new Promise((resume) => setTimeout(resume, wait));
   try {
     const response = await fetch(location.href);
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    for (const shown of document.querySelectorAll("[data-refreshes]:has(.pending)")) {
+    for (const shown of document.querySelectorAll("[data-refreshes]:has(.pending, .busy)")) {
       const fresh = page.getElementById(shown.id);
       if (fresh && fresh.innerHTML !== shown.innerHTML) shown.replaceWith(fresh);
     }

@@ -33,7 +33,7 @@ class Crawl:
     def __init__(self, start: str, options: Options, known: Mapping[str, str]) -> None:
         """`known` has each URL that the last sync met, with its fingerprint if that may spare a download."""
         self.start, self.options, self.known = start, options, known
-        self.fetcher = Fetcher(start)
+        self.fetcher = Fetcher(start, guarded=options.guarded)
         self.origin, self.scope, self.follows_links = "", "/", False
         self.queue: deque[str] = deque()
         self.depths: dict[str, int] = {}

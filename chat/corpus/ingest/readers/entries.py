@@ -73,6 +73,8 @@ class Options:
     url_pattern: str = ""
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    guarded: bool = False
+    """Whether it is kept out of the server's own network."""
 
     def admits(self, path: str) -> bool:
         return (not self.include or matches(path, self.include)) and not self.excludes(path)

@@ -10,6 +10,7 @@ from w3lib.encoding import html_to_unicode
 from w3lib.html import get_meta_refresh
 
 from chat.corpus import urls
+from chat.corpus.ingest.guarded import Transport
 from chat.corpus.ingest.readers.entries import MAX_PAGE_BYTES, Kind, PageError
 
 AGENT = "AskAI"
@@ -48,9 +49,12 @@ class Reply:
 
 
 class Fetcher:
-    def __init__(self, start: str) -> None:
+    def __init__(self, start: str, *, guarded: bool) -> None:
         self.host = urls.host_of(start)
-        self.client = httpx.Client(headers={"User-Agent": AGENT}, timeout=TIMEOUT_SECONDS)
+        transport = Transport() if guarded else None
+        self.client = httpx.Client(
+            headers={"User-Agent": AGENT}, timeout=TIMEOUT_SECONDS, transport=transport
+        )
         self.robots, self.delay = Protego.parse(""), 0.0
 
     def read_robots(self, start: str) -> None:

@@ -1,5 +1,6 @@
 """How a folder of Markdown is published when nothing says by what: each file at its own path."""
 
+import os
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
@@ -102,11 +103,19 @@ class Site:
 
     def read(self, *names: str) -> str:
         """The text of the first of these files that exists."""
-        path = next((self.root / name for name in names if (self.root / name).is_file()), None)
+        path = next((self.root / name for name in names if self.has(name)), None)
         return path.read_text("utf-8-sig", "replace") if path else ""
 
+    def has(self, name: str) -> bool:
+        """A repository may be a stranger's, so its configuration can name no file outside it."""
+        return (self.root / name).is_file() and self.is_inside(self.root / name)
+
+    def is_inside(self, path: Path) -> bool:
+        top = next((above for above in (self.root, *self.root.parents) if (above / ".git").exists()), None)
+        return top is None or Path(os.path.realpath(path)).is_relative_to(top.resolve())
+
     def config(self, *names: str) -> Fields:
-        name = next((name for name in names if (self.root / name).is_file()), None)
+        name = next((name for name in names if self.has(name)), None)
         if name is None:
             return Fields()
         try:
