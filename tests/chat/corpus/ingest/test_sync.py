@@ -15,6 +15,7 @@ from chat.corpus.ingest import sync
 from chat.corpus.ingest.readers import pages
 from chat.corpus.ingest.sample import ensure_sample
 from chat.corpus.models import IndexState
+from chat.http import page_view
 from chat.models import Page, Passage, Source
 
 SITE = "https://example.com"
@@ -214,6 +215,19 @@ def test_a_folder_with_no_site_is_shown_by_ask_ai_wherever_that_moves(folder, in
     assert "<code>&lt;script&gt;</code> and &lt;b&gt;" in client.get(url).text
     assert "<i>" not in client.get(url).text
     assert client.get("/pages/blog/missing/").status_code == 404
+
+
+def test_a_long_page_is_shown_plainly_past_a_point_and_not_at_all_past_another(
+    folder, ingest, client, monkeypatch
+):
+    monkeypatch.setattr(page_view, "MAX_FORMATTED", 10)
+    monkeypatch.setattr(page_view, "MAX_SHOWN", 80)
+    ingest(folder.write({"a.md": "## A\n*One*\n## B\n*Two* `<b>`\n## C\nThree"}).path)
+    shown = client.get("/pages/blog/a/").text
+    assert '<h2 id="a">A</h2><p><em>One</em></p>' in shown
+    assert '<h2 id="b">B</h2><p class="plain">*Two* `&lt;b&gt;`</p>' in shown
+    assert "Three" not in shown
+    assert "too long to show" in shown
 
 
 def test_the_admin_lists_sources_pages_and_errors_and_removes_a_source(blog, ingest, admin_user, client):
