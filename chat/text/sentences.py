@@ -2,7 +2,7 @@
 
 import re
 
-_CLOSERS = "\"'”’」』）)\\]*_"
+_CLOSERS = "\"'”’」』）)\\]*_~⁽⁰¹²³⁴-⁹⁾"
 _TOKEN = re.compile(
     rf"""
     # Nothing ends inside code, or inside a short quotation within a sentence.

@@ -54,7 +54,7 @@ class AnchorRule:
         taken.setdefault(anchor, 0)
         return Heading(
             heading.level,
-            " ".join(text.split()),
+            " ".join((_split(heading.shown)[0] or text).split()),
             anchor if text.strip() and heading.level in self.levels else "",
         )
 

@@ -4,23 +4,31 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from chat.corpus.ingest.readers import rendering
 from chat.corpus.ingest.readers.entries import WithheldError
 
-_FURNITURE = """
-    nav, footer, script, style, [hidden]:not([role=tabpanel]), [aria-hidden=true], [data-pagefind-ignore],
+_FURNITURE = f""":is(
+    footer:not(blockquote *, figure *, :has([{rendering.NOTE}])), [data-pagefind-ignore],
     [role=navigation], [role=banner], [role=contentinfo], [role=search], [role=complementary], [role=dialog],
-    .toc, #toc, #TableOfContents, .table-of-contents, .breadcrumb, .breadcrumbs, .pagination, #comments,
-    .sr-only, .visually-hidden, .headerlink, .hash-link, .footnote-ref, .footnote-backref, .post-meta,
-    .linenos, .lineno, .lnt, .ln, .gutter, .rouge-gutter, .theme-doc-toc-mobile, .theme-doc-version-badge
+    .toc, #TableOfContents, .table-of-contents, .breadcrumb, .breadcrumbs, .pagination, .post-meta,
+    .theme-doc-toc-mobile, .theme-doc-version-badge
+)"""
+_NAMED_FURNITURE = ":is(#toc, #comments):not(h1, h2, h3, h4, h5, h6, :has(> * > .headerlink))"
+"""A section of the text may have one of these ids too."""
+_AROUND_THE_TEXT = f"""
+    aside:not([role=note], [{rendering.NOTE}], :has([{rendering.NOTE}])),
+    .sidebar, #sidebar, .navbar, .nav, .menu, .footer, #footer
 """
-_AROUND_THE_TEXT = "aside, .sidebar, #sidebar, .navbar, .nav, .menu, .footer, #footer"
 _INDEX_PATH = re.compile(r"/(?:tags?|categor(?:y|ies)|series|authors?|page)/")
 _MOST = 0.7
 
 
 def find(tree: LexborHTMLParser, url: str, *, says_article: bool) -> LexborNode:
     """Takes the tree apart. Raises `WithheldError` for a list of other pages, which only repeats them."""
-    _drop(tree.css(_FURNITURE))
+    rendering.drop(tree.css(_NAMED_FURNITURE))
+    if tree.body:
+        rendering.apply(tree.body)
+    rendering.drop(tree.css(_FURNITURE))
     main = tree.css_first("main, [role=main]") or tree.body
     if main is None:
         raise WithheldError("no text")
@@ -31,11 +39,13 @@ def find(tree: LexborHTMLParser, url: str, *, says_article: bool) -> LexborNode:
     if longest and (longest.css_first("h1") or _length(longest) > _length(main) * _MOST):
         return longest
     if main.tag == "body":
-        _drop(main.css(_AROUND_THE_TEXT))
+        rendering.drop(main.css(_AROUND_THE_TEXT))
         # A header that holds the only top heading holds the page's title, not the site's.
         tops = len(main.css("h1"))
-        _drop([node for node in main.css("body > header, #header") if tops > 1 or not node.css_first("h1")])
-    _drop([node for node in main.css("aside") if _is_links(node)])
+        rendering.drop(
+            [node for node in main.css("body > header, #header") if tops > 1 or not node.css_first("h1")]
+        )
+    rendering.drop([node for node in main.css("aside") if _is_links(node)])
     return main
 
 
@@ -52,9 +62,3 @@ def _length(node: LexborNode) -> int:
 
 def _is_links(node: LexborNode) -> bool:
     return sum(map(_length, node.css("a[href]:not([href*='#'])"))) > _length(node) * _MOST
-
-
-def _drop(nodes: list[LexborNode]) -> None:
-    for node in reversed(nodes):  # Inner ones first, while their parents still exist.
-        if node.tag not in ("html", "body"):
-            node.remove()

@@ -12,6 +12,8 @@ class Heading:
     """None until the site's generator has been asked what id it would give."""
     typeset: str = ""
     """The text with `--` and `---` made into dashes, except in code."""
+    shown: str = ""
+    """What a browser shows, where markup makes that differ from the text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,3 +38,8 @@ Block = Heading | Prose | Code
 def backticks(text: str, at_least: int) -> str:
     """A run of backticks that nothing in `text` can close."""
     return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def code_span(text: str) -> str:
+    ticks = backticks(text, at_least=1)
+    return text and (f"`{text}`" if ticks == "`" else f"{ticks} {text} {ticks}")

@@ -15,7 +15,9 @@ _CODE_ALLOWANCE = 2
 _MAX_HEADING = 200
 
 _TABLE_HEAD = re.compile(r"[^\n|]*+\|[^\n]*+\n[ |:]*+-[ |:-]*+\n")
-_LIST_ITEM = re.compile(r"(?:[-*+]|\d+[.)]) ")
+_LIST_ITEM = re.compile(r" *(?:[-*+]|\d+[.)]) ")
+_LABEL = re.compile(r"(?![-*+] |\d+[.)] |[|⁽])[^\n]{0,80}[^\n.!。！]")
+"""Such as a tab's name, a caption or a question, which says what the next block is about."""
 
 
 def size(text: str) -> int:
@@ -44,10 +46,15 @@ def _passages(section: Sequence[Block]) -> Iterator[str]:
             # Code stays with the sentence that introduces it.
             limit = PASSAGE_SIZE * (_CODE_ALLOWANCE if is_code and not previous.endswith("```") else 1)
             if passage and (position or size(passage) + size(piece) + 2 > limit):
-                yield passage
-                passage = ""
+                kept, _, label = passage.rpartition("\n\n")
+                moves = kept and not position and _LABEL.fullmatch(label) and not label.endswith("```")
+                moves = moves and size(label) + size(piece) + 2 <= max(
+                    limit, size(piece) + PASSAGE_SIZE * is_code
+                )
+                yield kept if moves else passage
+                passage = label if moves else ""
             joint = "\n" if _LIST_ITEM.match(previous) and _LIST_ITEM.match(piece) else "\n\n"
-            passage, previous = passage + joint + piece if passage else piece, piece
+            passage, previous = passage + joint + piece if passage else piece.lstrip(" "), piece
     if passage:
         yield passage
 

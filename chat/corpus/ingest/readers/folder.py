@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from chat.corpus import urls
 from chat.corpus.documents import Document
-from chat.corpus.ingest.readers import files, front_matter, markdown, pages
+from chat.corpus.ingest.readers import files, front_matter, markdown, pages, snippets
 from chat.corpus.ingest.readers.entries import (
     PAGE_FAULTS,
     Entry,
@@ -20,6 +20,7 @@ from chat.corpus.ingest.readers.entries import (
 from chat.corpus.ingest.readers.front_matter import Fields
 from chat.corpus.ingest.readers.generators import permalinks
 from chat.corpus.ingest.readers.generators.site import File, Route, Site, name_of
+from chat.corpus.ingest.readers.included import IncludedFiles
 from chat.corpus.ingest.readers.masthead import Masthead
 
 SUFFIXES = (".md", ".markdown", ".mdx")
@@ -41,12 +42,14 @@ class MarkdownFolder:
 
     def entries(self) -> Iterator[Entry]:
         for location, path in files.walk(self.folder, self.site.content(), SUFFIXES, self.options):
+            included = IncludedFiles(self.folder)
             try:
-                yield self._entry(location, path)
+                yield self._entry(location, path, included)
+                yield from included.omissions(location)
             except PAGE_FAULTS as fault:
                 yield omitted(location, fault)
 
-    def _entry(self, location: str, path: Path) -> Found:
+    def _entry(self, location: str, path: Path, included: IncludedFiles) -> Found:
         content = files.read(path)
         fields, body = front_matter.split(files.decode(content))
         file = File(self.inner / location, fields or Fields(), fields is not None, body)
@@ -56,10 +59,13 @@ class MarkdownFolder:
         pages.check_due(file.fields, date)
         address = self._address(location, file, date)
         authors = self.site.authors(file)
-        fingerprint = pages.fingerprint(content, address, date, authors, self.site.anchors.style)
+        body = snippets.expand(body, path, self.site, included)
+        context = (address, date, authors, self.site.anchors.style, self.site.liquid, included.texts)
+        fingerprint = pages.fingerprint(content, *context)
 
         def read() -> Document:
-            blocks = markdown.blocks(body, mdx=self.site.all_mdx or path.suffix == ".mdx")
+            is_mdx = self.site.all_mdx or path.suffix == ".mdx"
+            blocks = markdown.blocks(body, mdx=is_mdx, liquid=self.site.liquid)
             signed = Fields({"authors": authors}).over(file.fields)
             return pages.document(address, signed, date, self.site.anchors.apply(blocks), fingerprint)
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from chat.corpus.ingest.readers import files
-from chat.corpus.ingest.readers.entries import MAX_PAGE_BYTES, PageError, omitted
+from chat.corpus.ingest.readers.entries import MAX_PAGE_BYTES, Omitted, PageError, omitted
 
 MAX_INCLUDES = 1000
 """For one page. With the limit on bytes, this ends files that include each other many times over."""
@@ -37,6 +37,13 @@ class IncludedFiles:
         if self._size > MAX_PAGE_BYTES:
             raise PageError(f"includes more than the limit of {MAX_PAGE_BYTES:,} bytes")
         return path, self.texts[-1]
+
+    def omissions(self, location: str) -> list[Omitted]:
+        """For the owner. The page itself is indexed without them."""
+        return [
+            Omitted(f"{location} → {name[:200]}", f"not included: {why}")
+            for name, why in self.refused.items()
+        ]
 
     def _find(self, name: str, *folders: Path) -> Path | None:
         self._asked += 1

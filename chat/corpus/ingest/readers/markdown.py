@@ -1,26 +1,40 @@
 """Markdown to blocks. Prose is cut from the source at the parser's offsets, so it keeps its wording."""
 
+import html
 import re
 from collections.abc import Iterator
 from typing import Any
 
 import pyromark
 
-from chat.corpus.ingest.readers import dialects, markup
+from chat.corpus.ingest.readers import components, dialects, footnotes, markup, notation
 from chat.corpus.ingest.readers.blocks import Block, Code, Heading, Prose
 
-_PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES)
+_PARSER = pyromark.Markdown(
+    options=pyromark.Options.ENABLE_TABLES
+    | pyromark.Options.ENABLE_FOOTNOTES
+    | pyromark.Options.ENABLE_STRIKETHROUGH
+)
 _BLOCKS = {"Paragraph", "List", "BlockQuote", "Table", "FootnoteDefinition"}
 # What is left of a quotation's marks around a cut, and a footnote's label.
 _EDGES = re.compile(r"\A(?:[ \t>]*+\n)*+[ \t]*+(?:\[\^[^\]\n]++\]: *)?")
-_INLINE_TAGS = {"<code>": "`", "</code>": "`", "<br>": " ", "<br/>": " ", "<br />": " "}
+_TAG = re.compile(r"<(/?)([\w-]*)")
+_COMPONENT = re.compile(rf"<([A-Z][a-z][\w.]*+)(\s{components.ATTRIBUTES})>")
+_PLAIN_TAGS = {"", "a", "abbr", "b", "br", "button", "em", "font", "mark", "small", "strong", "u"}
+"""They change only how their text looks."""
+_MAX_OPEN_TAGS = 20
+_CODE_LABEL = re.compile(
+    r"""\b(?:title|file(?:name)?|tab|label)=(?:"([^"]*)"|'([^']*)'|([^\s,}]+))|\[(.*)\]"""
+)
 
 Event = tuple[str, str, Any, int, int]
 """`Start`, `End` or nothing; the element's name; its details; and the bytes it spans."""
 
 
-def blocks(text: str, *, mdx: bool = False) -> list[Block]:
-    return _Walk(dialects.to_commonmark(text, mdx=mdx), mdx).run()
+def blocks(text: str, *, mdx: bool = False, liquid: bool = False) -> list[Block]:
+    """`liquid` says that the generator runs Liquid on all of a page, its code included."""
+    walk = _Walk(dialects.to_commonmark(text, mdx=mdx, liquid=liquid), mdx)
+    return list(footnotes.placed(walk.run(), walk.notes))
 
 
 def _events(text: str) -> Iterator[Event]:
@@ -42,7 +56,15 @@ class _Walk:
         self.source, self.events, self.mdx = text.encode(), _events(text), mdx
         self.blocks: list[Block] = []
         self.prose: list[bytes] = []
-        self.copied = self.depth = 0
+        self.copied = self.depth = self.note_start = 0
+        self.marks: dict[str, str] = {}
+        self.notes: dict[str, list[Block]] = {}
+        self.open_tags: list[tuple[str, int, int]] = []
+        """Each inline element's name, and where it starts in `prose` and in `html`."""
+        self.html: list[str] = []
+        """What has been read since the first of them opened."""
+        self.is_struck = self.is_in_table = False
+        self.note_label = ""
 
     def run(self) -> list[Block]:
         for event in self.events:
@@ -50,22 +72,34 @@ class _Walk:
         return self.blocks
 
     def visit(self, edge: str, name: str, detail: Any, start: int, end: int) -> None:
+        if self.open_tags:
+            self.html.append(_html(edge, name, detail))
         if name == "Text":
             return
         if name in _BLOCKS:
             self.enter(start) if edge == "Start" else self.leave(name, end)
+            self.is_in_table = (edge, name) == ("Start", "Table")
+            if name == "FootnoteDefinition":
+                self.footnote(edge, detail)
         elif name in ("Heading", "CodeBlock", "HtmlBlock"):
             self.close_prose(start)
             self.blocks += self.leaf(name, detail)
             self.copied = end
-        elif name == "Link":
+        else:
+            self.inline(edge, name, detail, start, end)
+
+    def inline(self, edge: str, name: str, detail: Any, start: int, end: int) -> None:
+        if name == "Link":
             self.link(start, end)
         elif name == "Image":
-            self.inside(name)
-            self.replace(start, end)
+            self.image(start, end)
         elif name == "InlineHtml":
-            self.replace(start, end, _INLINE_TAGS.get(detail.lower(), ""))
-        elif name in ("FootnoteReference", "Rule"):
+            self.tag(detail, start, end)
+        elif name == "Strikethrough" and self.source.startswith(b"~~", start):
+            self.tag("<del>", start, start + 2) if edge == "Start" else self.tag("</del>", end - 2, end)
+        elif name == "FootnoteReference":
+            self.insert(start, end, self.mark(detail))
+        elif name == "Rule":
             self.replace(start, end)
 
     def enter(self, start: int) -> None:
@@ -82,15 +116,60 @@ class _Walk:
         self.prose += [self.source[self.copied : start], text.encode()]
         self.copied = max(self.copied, end)
 
+    def insert(self, start: int, end: int, text: str) -> None:
+        self.replace(start, end, text)
+        self.html.append(html.escape(text))
+
     def close_prose(self, end: int) -> None:
         self.replace(end, end)
+        self.open_tags, self.html = [], []
         lines = _EDGES.sub("", b"".join(self.prose).decode()).split("\n")
         while lines and not lines[-1].strip(" \t>"):
             lines.pop()
         text = "\n".join(lines).rstrip()
         if self.depth and re.search(r"\w", re.sub(r"\A\d+[.)]\Z", "", text)):
-            self.blocks.append(Prose(text))
+            self.blocks.append(Prose(notation.struck(text) if self.is_struck else text))
         self.prose = []
+
+    def mark(self, label: str) -> str:
+        return self.marks.setdefault(label.lower(), footnotes.mark(len(self.marks) + 1))
+
+    def footnote(self, edge: str, label: str) -> None:
+        if edge == "Start":
+            self.note_start, self.note_label = len(self.blocks), label
+        else:
+            self.notes[self.mark(self.note_label)] = self.blocks[self.note_start :]
+            del self.blocks[self.note_start :]
+
+    def tag(self, written: str, start: int, end: int) -> None:
+        """An element is given to the reader of HTML whole, once it closes."""
+        closing, name = (_TAG.findall(written.lower()) or [("", "")])[0]
+        self.replace(start, end, " " * (name == "br"))
+        if name in ("img", "input") or _COMPONENT.fullmatch(written):
+            self.splice(_with_components(written), end)
+        elif closing:
+            at = max((n for n, opened in enumerate(self.open_tags) if opened[0] == name), default=None)
+            if at is not None:
+                _, in_prose, in_html = self.open_tags[at]
+                del self.open_tags[at:], self.prose[in_prose:]
+                self.splice("".join(self.html[in_html:]), end)
+        elif name not in _PLAIN_TAGS and len(self.open_tags) < _MAX_OPEN_TAGS:
+            if not self.open_tags:
+                self.html = [written]
+            self.open_tags.append((name, len(self.prose), len(self.html) - 1))
+
+    def splice(self, written: str, end: int) -> None:
+        text = markup.inline(written, in_cell=self.is_in_table)
+        before = next(filter(None, reversed(self.prose)), b"")
+        if text.startswith("~~") and before[-1:].strip(b" (*_\n"):  # Marks that touch a word are not seen.
+            text = f" {text}"
+        if text.endswith("~~") and self.source[end : end + 1].strip(b" .,;:!?)*_\n"):
+            text = f"{text} "
+        self.prose.append(text.encode())
+
+    def image(self, start: int, end: int) -> None:
+        alt = "".join(event[2] for event in self.inside("Image") if event[1] in ("Text", "Code"))
+        self.insert(start, end, re.sub(r"([<\[|])", r"\\\1", notation.picture(alt)))
 
     def inside(self, name: str) -> list[Event]:
         """Take the events up to the end of the element that has just started."""
@@ -118,23 +197,50 @@ class _Walk:
             return [_heading(int(detail["level"][1]), content)]
         text = "".join(event[2] for event in content)
         if name == "HtmlBlock":
-            return [inner for block in markup.fragment_blocks(text) for inner in self.reread(block)]
+            if edge := re.fullmatch(r"\s*<(/?)(?:del|s|strike)>\s*", text):
+                self.is_struck = not edge[1]
+            shown = markup.fragment_blocks(_with_components(text), in_markdown=True)
+            return [inner for block in shown for inner in self.reread(block)]
         if detail == "Indented" and self.mdx:  # MDX has no indented code: this is a component's content.
             return self.reread(Prose(text))
-        language = re.search(r"[A-Za-z][\w+#-]{0,19}", "" if detail == "Indented" else detail["Fenced"])
-        return [Code(text.strip("\n"), language[0] if language else "")] if text.strip() else []
+        info = "" if detail == "Indented" else detail["Fenced"][:300]
+        language = re.search(r"[A-Za-z][\w+#-]{0,19}", _CODE_LABEL.sub("", info))
+        label = "".join((_CODE_LABEL.findall(info) or [""])[0])
+        code = Code(text.strip("\n"), language[0] if language else "")
+        return [*(self.reread(Prose(label)) if label else ()), code] if text.strip() else []
 
     def reread(self, block: Block) -> list[Block]:
         return _Walk(block.text, self.mdx).run() if isinstance(block, Prose) else [block]
 
 
+def _html(edge: str, name: str, detail: Any) -> str:
+    """An inline event as HTML, without its emphasis or its link."""
+    if name == "Strikethrough":
+        return "<del>" if edge == "Start" else "</del>"
+    if name in ("Text", "Code"):
+        return html.escape(detail) if name == "Text" else f"<code>{html.escape(detail)}</code>"
+    return _with_components(detail) if name == "InlineHtml" else " " * name.endswith("Break")
+
+
+def _with_components(written: str) -> str:
+    """VitePress and others allow components in plain Markdown."""
+    shown = components.Components()
+    return _COMPONENT.sub(lambda tag: html.escape(shown.text(tag[1], tag[2].rstrip("/"))), written)
+
+
 def _heading(level: int, events: list[Event]) -> Heading:
-    """Its text is what a browser would show, with all its spaces, since each becomes a dash in an id."""
-    text, typeset, images = [], [], 0
+    """Its text is what a generator makes its id from, with all its spaces, since each becomes a dash."""
+    text, typeset, parts, images = [], [], [], 0
     for edge, name, detail, _, _ in events:
         if name == "Image":
             images += 1 if edge == "Start" else -1
-        elif name in ("Text", "Code", "SoftBreak") and not images:
-            text.append(detail or " ")
-            typeset.append(text[-1] if name == "Code" else re.sub("---?", "—", text[-1]))
-    return Heading(level, "".join(text), typeset="".join(typeset))
+        elif not images:
+            parts.append(_html(edge, name, detail))
+            if name in ("Text", "Code", "SoftBreak"):
+                text.append(detail or " ")
+                typeset.append(text[-1] if name == "Code" else re.sub("---?", "—", text[-1]))
+    if text and parts[-1].startswith(dialects.BESIDE_HEADING):
+        text[-1], typeset[-1] = text[-1].rstrip(), typeset[-1].rstrip()
+    has_markup = any(event[1] in ("InlineHtml", "Strikethrough") for event in events)
+    shown = markup.fragment_text("".join(parts)) if has_markup else ""
+    return Heading(level, "".join(text), typeset="".join(typeset), shown=shown)

@@ -4,10 +4,12 @@ import itertools
 import re
 from collections.abc import Iterator
 
+import pyromark
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
-from chat.corpus.ingest.readers.blocks import Block, Code, Heading, Prose, backticks
+from chat.corpus.ingest.readers import footnotes, panels, rendering, tables
+from chat.corpus.ingest.readers.blocks import Block, Code, Heading, Prose, code_span
 from chat.corpus.ingest.readers.entries import PageError
 
 MAX_DEPTH = 300
@@ -17,14 +19,18 @@ _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCK_TAGS = {
     *("address", "article", "aside", "blockquote", "dd", "details", "div", "dl", "dt", "fieldset"),
     *("figcaption", "figure", "footer", "header", "hr", "label", "li", "main", "ol", "p", "section"),
-    *("summary", "table", "td", "th", "tr", "ul"),
+    *("summary", "table", "td", "th", "tr", "ul", "caption", "center", "form", "hgroup", "legend", "pre"),
 }
 _UNSEEN_TAGS = {
-    *("-comment", "audio", "button", "canvas", "dialog", "iframe", "nav", "noscript", "object"),
-    *("script", "select", "style", "svg", "template", "textarea", "title", "video"),
+    *("-comment", "audio", "canvas", "dialog", "iframe", "object", "select", "svg", "textarea"),
+    *("title", "video"),
 }
 _LOOKS_LIKE_MARKUP = re.compile(r"(?<!\\)(?=<[A-Za-z/!?])|\A(?=#{1,6} |```|~~~)")
 _SPACES = re.compile(r"[ \t\r\n\f\u200b]+")
+_NEEDLESS_GAP = re.compile(
+    f"(?<=[(（“]){rendering.GAP}++|(?<!{rendering.GAP}){rendering.GAP}++(?=[.,;:!?)”。，、；：！？）])"
+)
+_SET_APART = re.compile(r"badge|\b(?:tag|pill|chip|label|classifier|block)\b", re.I)
 
 
 def parse(html: str | bytes) -> LexborHTMLParser:
@@ -36,20 +42,42 @@ def parse(html: str | bytes) -> LexborHTMLParser:
     return LexborHTMLParser(html)
 
 
-def fragment_blocks(html: str) -> list[Block]:
-    body = parse(html).body
-    return blocks(body) if body else []
+def fragment_blocks(html: str, *, in_markdown: bool = False) -> list[Block]:
+    """`in_markdown` leaves any Markdown in the text as it is."""
+    body = _fragment(html)
+    return blocks(body, in_markdown=in_markdown) if body else []
 
 
-def blocks(root: LexborNode) -> list[Block]:
-    walk = _Walk()
-    walk.children(root)
-    walk.close_prose()
-    return walk.blocks
+def fragment_text(html: str) -> str:
+    """What some inline HTML shows, with no Markdown."""
+    body = _fragment(f"<body>{html}")
+    return text_of(body) if body else ""
+
+
+def inline(html: str, *, in_cell: bool) -> str:
+    """Some inline HTML as Markdown, with any spaces at its edges."""
+    body = _fragment(f"<table><td>{html}" if in_cell else f"<p>{html}")
+    if (holder := body and (body.css_first("td") or body)) is None:
+        return ""
+    text, written = " ".join(block.text for block in _Walk(True, {}).apart(holder)), holder.text()
+    text = " " * written.startswith(" ") + text + " " * written.endswith(" ")
+    return text.replace("|", "\\|") if in_cell else text
+
+
+def _fragment(html: str) -> LexborNode | None:
+    if body := parse(html).body:
+        rendering.apply(body)
+    return body
+
+
+def blocks(root: LexborNode, *, in_markdown: bool = False) -> list[Block]:
+    """Of a tree that `rendering` has been applied to."""
+    walk = _Walk(in_markdown, {})
+    return list(footnotes.placed(walk.read(root), walk.notes))
 
 
 def text_of(node: LexborNode) -> str:
-    return _SPACES.sub(" ", node.text()).strip()
+    return _spaced(node.text()).strip()
 
 
 def heading_text(node: LexborNode) -> str:
@@ -57,12 +85,30 @@ def heading_text(node: LexborNode) -> str:
     return re.sub(r"\A[#¶§] | ?[¶§]\Z| #\Z", "", text_of(node))
 
 
+def _spaced(text: str) -> str:
+    if rendering.GAP in text:
+        text = _NEEDLESS_GAP.sub("", text).replace(rendering.GAP, " ")
+    return _SPACES.sub(" ", text)
+
+
 class _Walk:
-    def __init__(self) -> None:
+    def __init__(self, in_markdown: bool, notes: dict[str, list[Block]], *, in_cell: bool = False) -> None:
+        self.in_markdown, self.notes, self.in_cell = in_markdown, notes, in_cell
         self.blocks: list[Block] = []
         self.prose: list[str] = []
-        self.marker = ""
-        """The bullet or number that the next piece of prose starts with."""
+        self.marker = self.indent = self.term = ""
+        """What the next piece of prose starts with: its bullet or number, and the term that it defines."""
+        self.level = len(_HEADINGS)
+        """Of the API entry that is being read. Entries rank below all headings."""
+
+    def read(self, node: LexborNode) -> list[Block]:
+        self.children(node)
+        self.close_prose()
+        self.close_term()
+        return self.blocks
+
+    def apart(self, node: LexborNode) -> list[Block]:
+        return _Walk(self.in_markdown, self.notes, in_cell=True).read(node)
 
     def children(self, node: LexborNode) -> None:
         for child in node.iter(include_text=True):
@@ -73,49 +119,113 @@ class _Walk:
         if tag == "-text":
             self.prose.append(_LOOKS_LIKE_MARKUP.sub(r"\\", node.text()))
         elif tag in ("code", "kbd") and not node.css_first("pre"):
-            self.prose.append(_code_span(text_of(node)))
+            self.prose += [rendering.GAP * "".join(self.prose[-1:]).endswith("`"), code_span(text_of(node))]
         elif tag == "br":
             self.prose.append(" ")
-        elif tag in _BLOCK_TAGS or tag in _HEADINGS or tag == "pre":
+        elif tag in _BLOCK_TAGS or tag in _HEADINGS:
             self.close_prose()
             self.block(tag, node)
             self.close_prose()
         elif tag not in _UNSEEN_TAGS:
+            is_apart = tag == "button" or _SET_APART.search(node.attributes.get("class") or "")
+            self.prose += rendering.GAP if is_apart else ""
             self.children(node)
+            self.prose += rendering.GAP if is_apart else ""
 
     def block(self, tag: str, node: LexborNode) -> None:
-        if tag in _HEADINGS:
-            self.blocks.append(Heading(_HEADINGS[tag], heading_text(node), _anchor(node)))
+        if mark := node.attributes.get(rendering.NOTE):
+            self.notes[mark] = self.apart(node)
+        elif tag in _HEADINGS:
+            self.add(Heading(_HEADINGS[tag], heading_text(node), _anchor(node)))
         elif tag == "pre":
-            self.blocks += _code(node)
-        elif tag == "table" and not node.css_first("pre, h1, h2, h3, td table"):
-            self.blocks += _table(node)
+            self.add(*_code(node))
+        elif tag == "table":
+            self.add(*tables.blocks(node, self.apart))
         elif tag in ("ul", "ol"):
-            for number, item in enumerate(node.iter(), start=1):
-                self.marker = "- " if tag == "ul" else f"{number}. "
-                self.visit(item)
-            self.marker = ""
+            self.items(node)
+        elif tag == "dl":
+            self.definitions(node)
+        elif tag == "dt":
+            term = " ".join(block.text for block in self.apart(node)).rstrip(":： ")
+            self.term = ", ".join(filter(None, (self.term, term)))
         else:
             self.children(node)
 
+    def items(self, node: LexborNode) -> None:
+        self.close_term()
+        outer, items = self.indent, list(node.iter())
+        step = -1 if "reversed" in node.attributes else 1
+        number = _number(node, "start", len(items) if step < 0 else 1)
+        for item in items:
+            number = _number(item, "value", number)
+            self.marker = outer + ("- " if node.tag == "ul" else f"{number}. ")
+            self.indent = "   "  # One step only: any more could be taken for code.
+            self.visit(item)
+            number += step
+        self.marker, self.indent = "", outer
+
+    def definitions(self, node: LexborNode) -> None:
+        """An entry of Sphinx's API reference has an id, and is cited as a section of its own."""
+        self.close_term()
+        entry = next(node.iter(), None)
+        names = entry.css(".descclassname, .descname") if entry and entry.tag == "dt" and entry.id else []
+        if entry and names:
+            self.level += 1
+            self.add(Heading(self.level, "".join(map(text_of, names)), entry.id))
+        self.children(node)
+        self.close_term()
+        if names:
+            self.add(Heading(self.level, "", ""))
+            self.level -= 1
+
+    def add(self, *blocks: Block) -> None:
+        self.close_term()
+        self.blocks += blocks
+
+    def close_term(self) -> None:
+        if self.term:
+            self.blocks.append(Prose(f"{self.term}:"))
+        self.term = ""
+
     def close_prose(self) -> None:
-        text = _SPACES.sub(" ", "".join(self.prose)).strip()
-        if re.search(r"\w", text):
-            self.blocks.append(Prose(self.marker + text))
-            self.marker = ""
-        self.prose = []
+        if not self.prose:
+            return
+        text, self.prose = _spaced("".join(self.prose)).strip(), []
+        if text and (self.in_cell or self.term or re.search(r"[\w✓✔✅✗✘❌]", text)):
+            text = text if self.in_markdown else _unemphasised(text)
+            self.blocks.append(Prose(self.marker + (self.term and f"{self.term}: ") + text))
+            self.marker = self.term = ""
 
 
-def _code_span(text: str) -> str:
-    ticks = backticks(text, at_least=1)
-    return text and (f"`{text}`" if ticks == "`" else f"{ticks} {text} {ticks}")
+def _unemphasised(text: str) -> str:
+    """Escapes the marks that Markdown would take for emphasis, as in `2*3*4` and `__init__`."""
+    if text.count("*") < 2 and not re.search(r"(?<!\w)_", text):
+        return text
+    source, marks = text.encode(), set[int]()
+    for event, span in pyromark.events_with_range(text):
+        if event in ({"Start": "Emphasis"}, {"Start": "Strong"}):
+            width = 1 + (event == {"Start": "Strong"})
+            marks.update(range(span["start"], span["start"] + width), range(span["end"] - width, span["end"]))
+    cuts = itertools.pairwise([0, *sorted(marks), len(source)])
+    return b"\\".join(source[start:end] for start, end in cuts).decode()
+
+
+def _number(node: LexborNode, attribute: str, otherwise: int) -> int:
+    given = node.attributes.get(attribute) or ""
+    return int(given) if re.fullmatch("[0-9]{1,9}", given) else otherwise
 
 
 def _anchor(heading: LexborNode) -> str:
-    """The heading's id, or that of a link inside it or of the section that it opens."""
-    holders = [heading, *heading.css("[id], a[name]")]
-    if heading.parent and heading.parent.tag == "section" and next(heading.parent.iter()) == heading:
-        holders.append(heading.parent)
+    """Its id, or that of a link inside it, of the section that it opens, or of a target above it."""
+    targets, before = [], panels.beside(heading, "prev")
+    while before and before.tag in ("a", "span") and not before.text().strip():
+        targets.append(before)
+        before = panels.beside(before, "prev")
+    section = heading.parent if before is None else None
+    if section and section.tag == "header" and not panels.beside(section, "prev"):
+        section = section.parent
+    opens = section and (section.tag == "section" or "sect" in (section.attributes.get("class") or ""))
+    holders = [heading, *heading.css("[id], a[name]"), *([section] if section and opens else []), *targets]
     return next(filter(None, (n.attributes.get("id") or n.attributes.get("name") for n in holders)), "")
 
 
@@ -127,16 +237,5 @@ def _code(pre: LexborNode) -> Iterator[Code]:
     around = (pre.css_first("code"), pre, wrapper, wrapper and wrapper.parent)
     labels = " ".join(f"{name}={value}" for node in around if node for name, value in node.attributes.items())
     language = re.search(r"(?:\blanguage-|data-lang(?:uage)?=)([\w+#-]{1,20})", labels)
-    if text := pre.text().strip("\n").rstrip():
+    if text := pre.text().replace(rendering.GAP, "").strip("\n").rstrip():
         yield Code(text, language[1] if language else "")
-
-
-def _table(table: LexborNode) -> Iterator[Prose]:
-    def cell(node: LexborNode) -> str:
-        parts = (_code_span(b.text) if isinstance(b, Code) else b.text for b in blocks(node))
-        return " ".join(parts).replace("|", "\\|")
-
-    rows = [cells for row in table.css("tr") if (cells := [cell(node) for node in row.iter()])]
-    if any(map(any, rows)):
-        rows.insert(1, ["---"] * len(rows[0]))
-        yield Prose("\n".join(f"| {' | '.join(row)} |" for row in rows))

@@ -95,7 +95,7 @@ def test_a_bad_page_is_an_error_that_names_its_cause(content, cause, folder):
         ),
         (
             "A [![badge](b.png)](x) picture ![alt](a.png)<!-- unsaid -->.[^1]\n\n[^1]: Note.",
-            "A  picture .\n\nNote.",
+            "A badge picture .⁽¹⁾\n\n⁽¹⁾ Note.",
         ),
         (
             "Use <code>ls</code> <abbr title='x'>now</abbr>.\n\n<script>\nalert(1)\n\n</script>",

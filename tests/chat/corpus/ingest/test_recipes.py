@@ -27,6 +27,7 @@ TOKENISED = {
 READ = {
     1: "97bf210e71cbfae9",
     2: "8982d3554083a87c",
+    3: "2e4b9117c34ee88a",
 }
 
 PROSE = (

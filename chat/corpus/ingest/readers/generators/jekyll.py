@@ -29,6 +29,7 @@ class Jekyll(Site):
     name = "Jekyll"
     markers = ("_config.yml", "_config.yaml", "_config.toml")
     anchors = AnchorRule(typographic=True)
+    liquid = True
 
     @classmethod
     def is_at(cls, root: Path) -> bool:

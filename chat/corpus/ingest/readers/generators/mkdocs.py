@@ -58,6 +58,10 @@ class MkDocs(Site):
     def content(self) -> list[Path]:
         return [self.root / self.docs]
 
+    def include_folders(self) -> list[Path]:
+        extensions = self._enabled("markdown_extensions").values()
+        return [*(self.root / base for each in extensions for base in each.texts("base_path")), self.root]
+
     def folder_path(self, folder: PurePosixPath) -> str:
         return "/".join(self._localised(folder.relative_to(self.docs))) if self.docs in folder.parents else ""
 

@@ -47,6 +47,8 @@ class Site:
     anchors = AnchorRule()
     zone: tzinfo = UTC
     all_mdx = False
+    liquid = False
+    """Whether Liquid is run on pages."""
     people = Fields()
 
     def __init__(self, root: Path) -> None:
@@ -58,6 +60,10 @@ class Site:
 
     def content(self) -> list[Path]:
         """The folders that pages come from."""
+        return [self.root]
+
+    def include_folders(self) -> list[Path]:
+        """Where the name of an included file may start from, besides the folders above the page."""
         return [self.root]
 
     def folder_path(self, folder: PurePosixPath) -> str:
