@@ -7,6 +7,7 @@ from django.db import connection
 
 from askai import schema
 from askai.celery import app
+from chat.corpus import links
 from chat.corpus.index import rebuilding, vectors
 from chat.models import Page, Source
 from chat.providers import embedding, reranking
@@ -46,6 +47,15 @@ def index() -> str:
     return "; ".join(findings)
 
 
+def citations() -> str:
+    sources = Source.objects.order_by("name")
+    report = " ".join(f"{source}: {summary}" for source in sources if (summary := links.summary(source)))
+    examples = [line for source in sources for line in links.dead(source, 3)]
+    if examples:
+        report += f" Dead links, which the admin lists in full: {'; '.join(examples)}"
+    return report or "no link has been checked"
+
+
 def embedding_model() -> str:
     if reason := vectors.mismatch():
         raise vectors.MismatchError(reason)
@@ -79,9 +89,10 @@ CHECKS: dict[str, Callable[[], str]] = {
     "Redis": redis,
     "Cache folder": cache_folder,
     "Index": index,
+    "Citations": citations,
     "Embedding model": embedding_model,
     "Reranker": reranker,
     "Chat models": chat_models,
     "Langfuse": export_check.langfuse,
 }
-NEED_POSTGRES = {"Index", "Embedding model", "Reranker", "Chat models", "Langfuse"}
+NEED_POSTGRES = {"Index", "Citations", "Embedding model", "Reranker", "Chat models", "Langfuse"}

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from chat.corpus.documents import Document
 from chat.corpus.ingest.readers import opening
@@ -19,6 +19,11 @@ from chat.corpus.ingest.readers.entries import PAGE_FAULTS, Found, Omitted, Opti
 
 def letters(text: str) -> str:
     return re.sub(r"[\W_]", "", text).lower()
+
+
+def _near(node: LexborNode) -> str:
+    """Some themes put the id on an empty marker inside the heading."""
+    return node.text() or (node.parent.text() if node.parent else "")
 
 
 def faults(document: Document, build: Path, site_url: str) -> Iterator[str]:
@@ -33,7 +38,7 @@ def faults(document: Document, build: Path, site_url: str) -> Iterator[str]:
     for anchor, heading in {c.anchor: c.headings for c in document.chunks if c.anchor}.items():
         if (node := by_id.get(unquote(anchor))) is None:
             yield f"{document.url}#{anchor} does not exist"
-        elif heading and not any(letters(text) in letters(node.text()) for text in heading):
+        elif heading and not any(letters(text) in letters(_near(node)) for text in heading):
             yield f"{document.url}#{anchor} is {node.text()!r}, not {heading[-1]!r}"
 
 

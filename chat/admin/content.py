@@ -10,7 +10,8 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
 from chat.admin.source_form import SourceForm
-from chat.models import Omission, Page, Source
+from chat.corpus import links
+from chat.models import LinkCheck, Omission, Page, Source
 
 M = TypeVar("M", bound=Model)
 
@@ -52,9 +53,10 @@ def _live(source: Source, name: str, content: str) -> str:
 
 @admin.register(Source)
 class SourceAdmin(SyncedAdmin[Source]):
-    list_display = ["name", "location", "generator", "page_count", "errors", "skipped", "synced", "state"]
+    list_display = ["name", "location", "generator", "page_count", "errors", "skipped", "dead_links"]
+    list_display += ["synced", "state"]
     fields = ["name", "location", "generator", "page_count", "errors", "skipped", "synced", "state"]
-    fields += ["base_url", "url_pattern", "include", "exclude"]
+    fields += ["citations", "dead_links", "base_url", "url_pattern", "include", "exclude"]
     ordering = ["name"]
     actions = ["sync_soon"]
 
@@ -86,6 +88,15 @@ class SourceAdmin(SyncedAdmin[Source]):
     def skipped(self, source: Source) -> str:
         count = _count(Omission.objects.all(), source__id__exact=source.pk, is_error__exact=0)
         return _live(source, "skipped", count)
+
+    @admin.display(description="Pages with dead links")
+    def dead_links(self, source: Source) -> str:
+        if not source.link_checks.exists():
+            return "–"
+        return _count(LinkCheck.objects.all(), source__id__exact=source.pk, dead__len__gt=0)
+
+    def citations(self, source: Source) -> str:
+        return links.summary(source) or "Not checked"
 
     @admin.display(ordering="synced_at")
     def synced(self, source: Source) -> str:
@@ -185,3 +196,25 @@ class OmissionAdmin(SyncedAdmin[Omission]):
     @admin.display(ordering="is_error")
     def outcome(self, omission: Omission) -> str:
         return "Error" if omission.is_error else "Skipped"
+
+
+@admin.register(LinkCheck)
+class LinkCheckAdmin(SyncedAdmin[LinkCheck]):
+    list_display = ["location", "dead_links", "mended", "source", "checked_at"]
+    list_display_links = None
+    list_filter = ["source"]
+    list_select_related = ["source"]
+    search_fields = ["location", "url"]
+    ordering = ["-trouble", "-dead", "location"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[LinkCheck]:
+        return super().get_queryset(request).exclude(dead=[], mended_url="", mended_anchors={})
+
+    def dead_links(self, check: LinkCheck) -> str:
+        line = '<div><a href="{0}" rel="noreferrer">{0}</a> {1}</div>'
+        return format_html_join("", line, ((url, check.cause) for url in check.dead))
+
+    def mended(self, check: LinkCheck) -> str:
+        pairs = [(check.url, check.mended_url)] if check.mended_url else []
+        pairs += [(f"#{given}", f"#{real}") for given, real in check.mended_anchors.items()]
+        return format_html_join("", "<div>{} → {}</div>", pairs)

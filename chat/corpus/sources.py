@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.utils import timezone
 from django.utils.text import slugify
 
 from chat.corpus import repositories, urls
@@ -49,6 +50,10 @@ class Source(models.Model):
     """The `recipes.READING` of the latest complete sync."""
     masthead = models.JSONField(default=dict, editable=False)
     """What the site says of itself, in its configuration and on its home page: a `Masthead`."""
+    links_note = models.TextField(blank=True, default="", db_default="", editable=False)
+    """What its links were last checked against, or why they were not."""
+    links_failed_at = models.DateTimeField(null=True, editable=False)
+    """When the last check of them failed, if it did."""
 
     class Meta:
         db_table = "sources"
@@ -127,3 +132,42 @@ class Omission(models.Model):
 
     def __str__(self) -> str:
         return self.location
+
+
+class LinkCheck(models.Model):
+    """Whether the links to one page and its sections open on the published site."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="link_checks")
+    location = models.TextField("file")
+    url = models.TextField()
+    """By the generator's rules."""
+    mended_url = models.TextField(blank=True)
+    mended_anchors = models.JSONField(default=dict)
+    links = models.PositiveIntegerField(default=0)
+    """How many were tried. Zero if the site would not say."""
+    dead = ArrayField(models.TextField(), default=list)
+    trouble = models.TextField(blank=True)
+    """Why the page itself does not open."""
+    version = models.TextField()
+    """Of the page and of the built site, when they were compared."""
+    checked_at = models.DateTimeField("checked", default=timezone.now)
+
+    class Meta:
+        db_table = "link_checks"
+        default_permissions = ("view",)
+        verbose_name = "dead or mended link"
+
+    def __str__(self) -> str:
+        return self.location
+
+    @property
+    def opens(self) -> bool:
+        return bool(self.links) and not self.trouble
+
+    @property
+    def cause(self) -> str:
+        return self.trouble or "has no such anchor"
+
+    @property
+    def mends(self) -> tuple[str, dict[str, str]]:
+        return self.mended_url, self.mended_anchors

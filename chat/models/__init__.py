@@ -1,5 +1,5 @@
 from chat.corpus.models import Page, Passage
-from chat.corpus.sources import Omission, Source
+from chat.corpus.sources import LinkCheck, Omission, Source
 from chat.models.api_keys import ApiKey
 from chat.models.cache import CacheEntry
 from chat.models.settings import Counter, ProviderKey, RagSettings
@@ -12,6 +12,7 @@ __all__ = [
     "ChatLog",
     "Checkpoint",
     "Counter",
+    "LinkCheck",
     "Omission",
     "Page",
     "Passage",

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 GROUPS = {
     "Conversations": ("ChatLog", "Thread", "Checkpoint", "CacheEntry"),
     "Quality": ("Review", "Fix", "ShadowRun", "SavedDataset", "SavedCase", "SavedEvaluation"),
-    "Content": ("Source", "Page", "Omission", "Playground"),
+    "Content": ("Source", "Page", "Omission", "LinkCheck", "Playground"),
     "Setup": ("RagSettings", "ProviderKey", "ApiKey", "Export", "User", "Group"),
 }
 

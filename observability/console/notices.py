@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from django.urls import reverse
 from django.utils import timezone
 
-from chat.models import ChatLog, Page
+from chat.models import ChatLog, LinkCheck, Page
 from chat.runtime import loop
 from chat.turn import limits, saved_settings
 from observability.models import Fix
@@ -46,6 +46,13 @@ def current() -> Iterator[Notice]:
             "warning",
             "A fix needs a look." if count == 1 else f"{count:,} fixes need a look.",
             f"A check has failed, or the page behind a written answer has changed. [See which]({fixes}).",
+        )
+    if count := LinkCheck.objects.exclude(trouble="").count():
+        dead = reverse("admin:chat_linkcheck_changelist")
+        yield Notice(
+            "warning",
+            "A page’s link is dead." if count == 1 else f"The links to {count:,} pages are dead.",
+            f"A citation would not open on your site. [See which]({dead}).",
         )
     if not Page.objects.exists():
         yield Notice(

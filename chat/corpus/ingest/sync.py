@@ -14,6 +14,7 @@ from chat.corpus import urls
 from chat.corpus.errors import ClosedError
 from chat.corpus.index import store
 from chat.corpus.ingest import expiry, profiling
+from chat.corpus.ingest.citations import checking, mends
 from chat.corpus.ingest.readers import opening
 from chat.corpus.ingest.readers.entries import PAGE_FAULTS, Entry, Found, Kind, Omitted, Options, omitted
 from chat.corpus.ingest.reconcile import Reconciler, Report
@@ -49,7 +50,15 @@ def resync(location: str) -> None:
     with _alone(location, wait=False) as is_mine:
         if is_mine and (source := Source.objects.filter(location=location).first()):
             _sync(source, _quietly, claims_urls=False)
-    _retire_sample()
+            _retire_sample()
+            check_links(source, asked=False)
+
+
+def check_links(source: Source, *, asked: bool = True, hurried: bool = False) -> None:
+    """Compare a synced source with its published site. In a hurry, a live site is left to the worker."""
+    with _alone(source.location):
+        if checking.check(source, asked=asked, hurried=hurried):
+            _sync(source, _quietly, claims_urls=False)
 
 
 def remove_source(source: Source) -> int:
@@ -151,7 +160,7 @@ def entries(source: Source, known: Mapping[str, str], progress: Progress = _quie
     reader = _reader(source, known)
     source.generator = reader.name
     claimed: dict[str, str] = {}
-    for count, entry in enumerate(reader.entries(), start=1):
+    for count, entry in enumerate(mends.applied(source, reader.entries()), start=1):
         if isinstance(entry, Found) and claimed.setdefault(entry.url, entry.location) != entry.location:
             entry = Omitted(entry.location, f"has the same URL as {claimed[entry.url]}", Kind.ERROR)
         yield entry

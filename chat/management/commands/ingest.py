@@ -8,7 +8,7 @@ from django.core.management import BaseCommand, CommandError
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from chat.corpus import profile
+from chat.corpus import links, profile
 from chat.corpus.errors import SourceError
 from chat.corpus.index import rebuilding, vectors
 from chat.corpus.ingest import schedule, sync
@@ -16,6 +16,8 @@ from chat.corpus.ingest.readers.entries import Found, Gap
 from chat.corpus.sources import Source
 from chat.providers.errors import ProviderError
 from chat.terminal import inert
+
+DEAD_LINKS_SHOWN = 20
 
 
 class Command(BaseCommand):
@@ -42,7 +44,7 @@ class Command(BaseCommand):
             chosen = Source.at(
                 source, *(options[o] for o in ("base_url", "url_pattern", "include", "exclude"))
             )
-            self.preview(chosen) if dry_run else self.sync(chosen)
+            self.preview(chosen) if dry_run else self.sync(chosen, no_wait)
         except SourceError as error:
             raise CommandError(inert(str(error))) from None
         if not dry_run and not no_wait:
@@ -63,7 +65,7 @@ class Command(BaseCommand):
         if not found:
             raise SourceError(f"no page to index in {source.location}")
 
-    def sync(self, source: Source) -> None:
+    def sync(self, source: Source, no_wait: bool) -> None:
         gc.set_threshold(50_000)  # Parsing makes millions of short-lived objects, and few cycles.
         with _bar() as bar:
             task = bar.add_task("Reading pages", total=None)
@@ -73,6 +75,7 @@ class Command(BaseCommand):
         for gap in report.gaps:
             self.stderr.write(inert(f"Incomplete, so pages that were not reached are kept: {gap}"))
         self.stdout.write(str(report))
+        self.check_links(source, no_wait)
         if example := source.pages.order_by("-pk").first():
             self.stdout.write(inert(f"Read as {source.generator}. Check that this opens: {example.url}"))
             if f"{source.own_path}/" in example.url:
@@ -81,6 +84,15 @@ class Command(BaseCommand):
             self.stdout.write(
                 inert(f"The site's name was read as “{name}”. The setting site_name overrides it.")
             )
+
+    def check_links(self, source: Source, no_wait: bool) -> None:
+        with _bar() as bar:
+            bar.add_task("Checking links", total=None)
+            sync.check_links(source, hurried=no_wait)
+        if summary := links.summary(source):
+            self.stdout.write(inert(f"Citations: {summary}"))
+        for line in links.dead(source, DEAD_LINKS_SHOWN):
+            self.stderr.write(inert(f"Dead link: {line}"))
 
     def rebuild(self, just_read: Source) -> None:
         others = Source.outdated().exclude(pk=just_read.pk)

@@ -77,14 +77,14 @@ class Fetcher:
     def allows(self, url: str) -> bool:
         return bool(self.robots.can_fetch(url, AGENT))
 
-    def follow(self, url: str, limit: int = MAX_PAGE_BYTES) -> tuple[str, Reply]:
-        """Get a file of any type, through redirects that stay on the site."""
+    def follow(self, url: str, limit: int = MAX_PAGE_BYTES, only_html: bool = False) -> tuple[str, Reply]:
+        """Get a file, through redirects that stay on the site."""
         for _ in range(MAX_REDIRECTS + 1):
             if not self.is_on_site(url):
                 raise PageError(f"it leads off the site, to {url}")
             if not self.allows(url):
                 raise PageError(f"robots.txt forbids {url}")
-            if not (reply := self.get(url, {}, limit, only_html=False)).redirect:
+            if not (reply := self.get(url, {}, limit, only_html)).redirect:
                 return url, reply
             url = reply.redirect
         raise PageError(f"more than {MAX_REDIRECTS} redirects")

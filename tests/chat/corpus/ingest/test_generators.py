@@ -109,3 +109,10 @@ def test_an_astro_collection_that_no_page_renders_needs_its_base_url(folder):
     assert "--base-url" in folder.read()["src/content/notes/unrouted.md"].reason
     pages = folder.read("src/content/notes", base_url="https://new.test/n")
     assert pages["unrouted.md"].url == "https://new.test/n/unrouted/"
+
+
+@pytest.mark.parametrize("inner", ["", "docs"])
+def test_docusaurus_docs_may_lie_beside_the_website_folder(inner, folder):
+    config = "export default {url: 'https://example.com', presets: [['classic', {docs: {path: '../docs'}}]]}"
+    folder.write({"website/docusaurus.config.js": config, "docs/01-a.md": "Text.", "README.md": "Text."})
+    assert [page.url for page in folder.read(inner).values()] == ["https://example.com/docs/a"]

@@ -26,6 +26,8 @@ class Astro(Site):
         super().__init__(root)
         self.script = Script(self.read(*self.markers))
         self.url, self.base = self.script.value("site"), self.script.value("base")
+        output = self.script.value("outDir", "dist")
+        self.builds = (output, f"{output}/client")  # The second is for a site with a server adapter.
         self.builds_files = self.script.table("build").value("format") == "file"
         self.ending = "" if self.script.value("trailingSlash") == "never" else "/"
         declared = re.findall(r"\blang:([^,}]*)|\blocales:\s*\[([^\]]*)", self.script.text.lower())

@@ -16,6 +16,7 @@ from chat.corpus.ingest.readers.masthead import Masthead, stated_in
 # A date or a version, such as 2024-05 or 1.2, is not a number prefix.
 _NUMBER_PREFIX = re.compile(r"\A(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])")
 _DATED_POST = re.compile(r"(?P<folder>.*)(?P<date>\d{4}[-/]\d\d?[-/]\d\d?)[-/]?(?P<name>.*)")
+_WEBSITE = "website"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,11 +32,22 @@ class Docusaurus(Site):
     anchors = AnchorRule(levels=range(2, 7))
     all_mdx = True
 
+    @classmethod
+    def is_at(cls, root: Path) -> bool:
+        """Many projects keep the site in `website`, and its docs beside that. The site is then all of it."""
+        if _reaches_up(root / _WEBSITE):
+            return True
+        return super().is_at(root) and not (root.name == _WEBSITE and _reaches_up(root))
+
     def __init__(self, root: Path) -> None:
         super().__init__(root)
-        self.script = Script(self.read(*self.markers))
+        self.home = "." if super().is_at(root) else _WEBSITE
+        self.script = Script(self.read(*(f"{self.home}/{marker}" for marker in self.markers)))
+        self.builds = (f"{self.home}/build",)
         self.url, self.base = self.script.value("url"), self.script.value("baseUrl")
-        self.people = self.config(f"{self.script.table('blog').value('path', 'blog')}/authors.yml")
+        self.people = self.config(
+            f"{self.home}/{self.script.table('blog').value('path', 'blog')}/authors.yml"
+        )
         self.plugins: dict[PurePosixPath, _Plugin] = {}
         for kind in ("docs", "blog", "pages"):
             if self.script.value(kind) != "false":
@@ -50,7 +62,7 @@ class Docusaurus(Site):
         translated = f"docusaurus-plugin-content-{kind}{name and '-' + name}"
         if kind == "docs":
             # Of several versions, only the one that visitors land on is read.
-            released = re.findall(r'"([^"]+)"', self.read(f"{name and name + '_'}versions.json"))
+            released = re.findall(r'"([^"]+)"', self.read(f"{self.home}/{name and name + '_'}versions.json"))
             version = own.value("lastVersion", next(iter(released), "current"))
             route += "/" + options.table("versions").table(f"""["']?{re.escape(version)}["']?""").value(
                 "path"
@@ -59,13 +71,17 @@ class Docusaurus(Site):
             folder = (
                 folder if version == "current" else f"{name and name + '_'}versioned_docs/version-{version}"
             )
-        self.plugins[PurePosixPath(folder)] = _Plugin(kind, route)
+        self.plugins[PurePosixPath(posixpath.normpath(f"{self.home}/{folder}"))] = _Plugin(kind, route)
         listed = re.search(r"\blocales\s*:\s*\[([^\]]*)", self.script.text)
         for locale in (
-            re.findall(r"[\w-]+", listed[1]) if listed else [p.name for p in self.root.glob("i18n/*")]
+            re.findall(r"[\w-]+", listed[1])
+            if listed
+            else [p.name for p in self.root.glob(f"{self.home}/i18n/*")]
         ):
             if locale != self.script.value("defaultLocale"):
-                self.plugins[PurePosixPath("i18n", locale, translated)] = _Plugin(kind, route, locale)
+                self.plugins[PurePosixPath(self.home, "i18n", locale, translated)] = _Plugin(
+                    kind, route, locale
+                )
 
     def masthead(self) -> Masthead:
         configs = (found for found in self.script.literals("") if found.get("baseUrl", "url", "tagline"))
@@ -96,6 +112,10 @@ class Docusaurus(Site):
     def _locate(self, path: PurePosixPath) -> tuple[_Plugin, PurePosixPath]:
         top = next(folder for folder in (path, *path.parents) if folder in self.plugins)
         return self.plugins[top], path.relative_to(top)
+
+
+def _reaches_up(home: Path) -> bool:
+    return Script(Site(home).read(*Docusaurus.markers)).table("docs").value("path").startswith("../")
 
 
 def _unnumbered(path: PurePosixPath) -> PurePosixPath:

@@ -46,6 +46,7 @@ class Hugo(Site):
         super().__init__(root)
         self.settings = hugo_config.settings(self)
         self.url, self.zone = self.settings.text("baseURL"), time_zone(self.settings.text("timeZone"))
+        self.builds = (self.settings.text("publishDir") or "public",)
         self.main_language = self.settings.text("defaultContentLanguage").lower() or "en"
         self.languages = {self.main_language: self.settings} | hugo_config.languages(self.settings)
         self.folders = {

@@ -40,6 +40,7 @@ class Jekyll(Site):
         super().__init__(root)
         self.settings = self.config(*self.markers)
         self.url, self.base = self.settings.text("url"), self.settings.text("baseurl")
+        self.builds = (self.settings.text("destination") or "_site",)
         self.zone = time_zone(self.settings.text("timezone"))
         self.source = PurePosixPath(self.settings.text("source"))
         self.people = self.config(f"{self.source}/_data/authors.yml")

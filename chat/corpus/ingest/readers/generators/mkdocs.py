@@ -40,6 +40,7 @@ class MkDocs(Site):
         if parent := self.settings.text("INHERIT"):
             self.settings = self.settings.over(self.config(parent))
         self.url = self.settings.text("site_url")
+        self.builds = (self.settings.text("site_dir") or "site",)
         self.docs = PurePosixPath(self.settings.text("docs_dir") or "docs")
         self.plugins = self._enabled("plugins")
         self.anchors = self._anchor_rule(self._enabled("markdown_extensions"))

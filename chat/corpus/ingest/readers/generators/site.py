@@ -44,6 +44,8 @@ class Site:
     """Files, any of which marks the root of such a site."""
     url = base = ""
     """Where the configuration says that the site is published, and any path that it adds to that."""
+    builds: tuple[str, ...] = ()
+    """Where the generator puts the finished site, from the root."""
     anchors = AnchorRule()
     zone: tzinfo = UTC
     all_mdx = False
