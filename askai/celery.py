@@ -20,11 +20,13 @@ SLOW_QUEUES = ("index", "shadow")
 SWEEPS = {
     "askai.tasks.clear_expired_logins": ("default", 3600),
     "chat.tasks.sweep_turns": ("default", 15),
+    "observability.tasks.quick_worker_lives": ("default", 20),
     "observability.tasks.prune": ("default", 600),
     "observability.tasks.export_to_langfuse": ("export", 2),
     "chat.corpus.tasks.fill_vectors": ("index", 5),
     "chat.corpus.tasks.rebuild_index": ("index", 10),
     "chat.tasks.sync_sources": ("index", 30),
+    "observability.tasks.slow_worker_lives": ("index", 20),
     "observability.tasks.run_investigations": ("shadow", 2),
     "observability.tasks.review_turns": ("shadow", 20),
     "observability.tasks.check_fixes": ("shadow", 10),

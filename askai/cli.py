@@ -20,9 +20,10 @@ from askai.embedded.postgres import Postgres
 from askai.embedded.redis import Redis
 from chat.runtime import loop
 
-WITHOUT_DATABASE = {"check", "collectstatic", "diffsettings", "findstatic", "makemigrations"}
+WITHOUT_DATABASE = {"check", "collectstatic", "diffsettings", "findstatic", "makemigrations", "test_alert"}
 WITHOUT_MIGRATING = {"backup", "dbshell", "doctor", "migrate", "restore", "showmigrations"}
 WITH_REDIS = {"beat", "doctor", "serve", "worker"}
+WATCHING = {"serve", "web"}
 
 
 def main() -> None:
@@ -57,12 +58,23 @@ def _servers_for(arguments: list[str]) -> Iterator[None]:
             warnings.filterwarnings("ignore", "Got an error checking a consistent migration history")
         else:
             connection.settings_dict["OPTIONS"].setdefault("application_name", f"askai {command}")
-            if settings.ASKAI_EMBEDDED_POSTGRES:
-                leases.enter_context(Postgres(settings.ASKAI_HOME).lease())
-            if settings.ASKAI_EMBEDDED_REDIS and command in WITH_REDIS:
-                leases.enter_context(Redis(settings.ASKAI_HOME).lease())
-            if command not in WITHOUT_MIGRATING:
-                schema.migrate_if_needed()
-                connection.close()
+            try:
+                _start_servers(command, leases)
+            except (CommandError, OperationalError, OSError):
+                if command in WATCHING:
+                    from observability.alerts import watch
+
+                    watch.look_at_machine_once()
+                raise
         leases.callback(loop.finish)  # Closes its connections while Postgres is still up.
         yield
+
+
+def _start_servers(command: str, leases: ExitStack) -> None:
+    if settings.ASKAI_EMBEDDED_POSTGRES:
+        leases.enter_context(Postgres(settings.ASKAI_HOME).lease())
+    if settings.ASKAI_EMBEDDED_REDIS and command in WITH_REDIS:
+        leases.enter_context(Redis(settings.ASKAI_HOME).lease())
+    if command not in WITHOUT_MIGRATING:
+        schema.migrate_if_needed()
+        connection.close()

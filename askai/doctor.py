@@ -1,5 +1,6 @@
 """Each service and model, tried once. A check returns what it found, or raises the real error."""
 
+import functools
 from collections.abc import Callable
 
 from django.conf import settings
@@ -15,6 +16,7 @@ from chat.providers.errors import ProviderError
 from chat.runtime import loop
 from chat.text import dictionary
 from chat.turn import checks, saved_settings
+from observability.alerts import conditions, destinations
 from observability.export import check as export_check
 
 
@@ -80,8 +82,31 @@ def chat_models() -> str:
     return report or "none is set, so answers are quotes (set ASKAI_MODEL for written ones)"
 
 
+def alert_urls() -> str:
+    """Nothing is sent, since a deploy script may run `doctor` every time."""
+    if not (targets := destinations.configured()):
+        return "none is set, so nobody is told when something breaks (set ASKAI_ALERT_URLS)"
+    for destination in targets:
+        destination.check()
+    return f"{len(targets)} that Apprise can use; `askai test_alert` sends each a message"
+
+
+class AlertError(Exception):
+    pass
+
+
+def _is_clear(condition: conditions.Condition) -> str:
+    if troubles := dict.fromkeys(map(str, condition())):
+        raise AlertError(" ".join(troubles))
+    return "no alert"
+
+
 def _whose(embedded: bool) -> str:
     return "embedded" if embedded else "your own"
+
+
+def _title(condition: str) -> str:
+    return condition.replace("_", " ").capitalize()
 
 
 CHECKS: dict[str, Callable[[], str]] = {
@@ -94,5 +119,8 @@ CHECKS: dict[str, Callable[[], str]] = {
     "Reranker": reranker,
     "Chat models": chat_models,
     "Langfuse": export_check.langfuse,
+    "Alert URLs": alert_urls,
+    **{_title(name): functools.partial(_is_clear, each) for name, each in conditions.every().items()},
 }
 NEED_POSTGRES = {"Index", "Citations", "Embedding model", "Reranker", "Chat models", "Langfuse"}
+NEED_POSTGRES |= set(map(_title, ("database", *conditions.OF_SITE)))

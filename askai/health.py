@@ -1,4 +1,4 @@
-"""`/healthz`: 200 once the server can answer. It checks no Host, so that a probe can call it by address."""
+"""`/healthz`: 200 while a turn can be stored. It checks no Host, so that a probe can call it by address."""
 
 import asyncio
 import fcntl
@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import psycopg
 from django.conf import settings
 
-from chat.runtime import db
+from chat.runtime.fresh import Fresh
+from observability.alerts import storage
 
 logger = logging.getLogger(__name__)
 
@@ -34,14 +36,18 @@ def _is_indexing() -> bool:
     return False
 
 
+# Anyone may call the check, and it writes. So a trial that succeeds stands for a second.
+_recent_trial, _one_at_a_time = Fresh(storage.rehearse, seconds=1), asyncio.Lock()
+
+
 async def _status() -> str:
     """Chat needs Postgres and nothing else, so Redis, workers and providers have no say."""
     try:
-        async with asyncio.timeout(DATABASE_SECONDS):
-            await db.fetch("SELECT 1")
-    except (db.Unavailable, TimeoutError) as error:
+        async with asyncio.timeout(DATABASE_SECONDS), _one_at_a_time:
+            await _recent_trial.get()
+    except (psycopg.Error, TimeoutError) as error:
         logger.warning("The database failed a health check: %r", error)
-        return "no database"
+        return "cannot store" if getattr(error, "sqlstate", None) else "no database"
     return "indexing" if _is_indexing() else "ok"
 
 

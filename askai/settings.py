@@ -35,6 +35,7 @@ ASKAI_SOURCE_NETWORKS = addresses.networks("ASKAI_SOURCE_NETWORKS", env_list("AS
 ASKAI_CHECK_LIVE_SITE = env("ASKAI_CHECK_LIVE_SITE").lower() in ("1", "true", "yes", "on")
 ASKAI_CLIENT_IP_HEADER = env("ASKAI_CLIENT_IP_HEADER") or "X-Forwarded-For"
 ASKAI_METRICS_TOKEN = env("ASKAI_METRICS_TOKEN")
+ASKAI_ALERT_URLS = env("ASKAI_ALERT_URLS").split()  # Not at commas, which a URL may have.
 ASKAI_MAX_STREAMS = int(env("ASKAI_MAX_STREAMS") or 2000)
 
 ASKAI_MODEL = env("ASKAI_MODEL")

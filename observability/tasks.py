@@ -43,3 +43,17 @@ def prune() -> None:
     from observability import retention
 
     retention.prune()
+
+
+@shared_task
+def quick_worker_lives() -> None:
+    from observability.models import Silence
+
+    Silence.end(Silence.Worker.QUICK)
+
+
+@shared_task
+def slow_worker_lives() -> None:
+    from observability.models import Silence
+
+    Silence.end(Silence.Worker.SLOW)

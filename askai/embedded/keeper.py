@@ -12,6 +12,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from typing import IO, Any
 
 POLL_SECONDS = 0.5
@@ -33,7 +34,9 @@ def keep(lease: IO[Any], running: int, arguments: dict[str, Any]) -> None:
         while not lock_alone(lease):
             time.sleep(POLL_SECONDS)
             if server.poll() is not None:
-                print(f"The server exited with status {server.returncode}; starting it again.", flush=True)
+                line = f"The server exited with status {server.returncode}; starting it again.\n"
+                with suppress(OSError):  # The disk may be full. The server must be back once it has room.
+                    os.write(1, line.encode())
                 server = subprocess.Popen(**arguments, pass_fds=[running])
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)

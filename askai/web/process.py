@@ -14,6 +14,7 @@ from askai.web import DRAIN_SECONDS
 from askai.web.server import LOOP, Server
 from chat.runtime import db, loop
 from chat.turn import live, saved_settings
+from observability.alerts import watch
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +36,7 @@ def run(listener: socket.socket) -> None:
     server = Server(application, listener)
     life = LOOP.create_task(_live(server))
     life.add_done_callback(lambda _: server.stop())
+    watch.start()
     server.run()
     life.result()
 

@@ -50,6 +50,10 @@ async def throttle(visitor: Visitor, name: str, per_minute: int) -> None:
         raise _reached(f"At most {per_minute} requests a minute.", minute + timedelta(minutes=1))
 
 
+def used_today() -> int:
+    return Counter.objects.filter(name=TOKENS, period=today()).values_list("used", flat=True).first() or 0
+
+
 async def budget_spent(config: RagConfig) -> bool:
     budget = config.daily_token_budget
     return bool(budget and await db.fetch(*_tokens_reach(budget, today())))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from django.urls import reverse
@@ -9,8 +10,8 @@ from django.utils import timezone
 
 from chat.models import ChatLog, LinkCheck, Page
 from chat.runtime import loop
-from chat.turn import limits, saved_settings
-from observability.models import Fix
+from chat.turn import saved_settings
+from observability.alerts import conditions
 
 RECENT = timedelta(days=1)
 
@@ -25,12 +26,8 @@ class Notice(NamedTuple):
 def current() -> Iterator[Notice]:
     config = loop.wait(saved_settings.current())
     settings = f"[RAG settings]({reverse('admin:chat_ragsettings_changelist')})"
-    if loop.wait(limits.budget_spent(config)):
-        yield Notice(
-            "warning",
-            "Today’s token budget is spent.",
-            f"Answers are quotes until midnight UTC. Raise `daily_token_budget` in the {settings}.",
-        )
+    troubles = chain.from_iterable(conditions.survey(conditions.every()).values())
+    yield from dict.fromkeys(map(_notice_of, troubles))
     recent = ChatLog.objects.filter(scope=ChatLog.Scope.PRODUCTION, created_at__gte=timezone.now() - RECENT)
     if recent.filter(address_unreliable=True).exists():
         turns = reverse("admin:chat_chatlog_changelist", query={"address_unreliable": 1})
@@ -39,13 +36,6 @@ def current() -> Iterator[Notice]:
             "Visitors’ addresses are unreliable.",
             f"[Turns in the last day]({turns}) came through a proxy that is not trusted. Its visitors share"
             " one quota. If it is yours, add it to `ASKAI_TRUSTED_PROXIES`.",
-        )
-    if count := Fix.in_trouble().count():
-        fixes = reverse("admin:observability_fix_changelist", query={"show": "trouble"})
-        yield Notice(
-            "warning",
-            "A fix needs a look." if count == 1 else f"{count:,} fixes need a look.",
-            f"A check has failed, or the page behind a written answer has changed. [See which]({fixes}).",
         )
     if count := LinkCheck.objects.exclude(trouble="").count():
         dead = reverse("admin:chat_linkcheck_changelist")
@@ -64,3 +54,8 @@ def current() -> Iterator[Notice]:
             "No model is set.",
             f"Answers are quotes from the site. Set `ASKAI_MODEL`, or `model` in the {settings}.",
         )
+
+
+def _notice_of(trouble: conditions.Trouble) -> Notice:
+    link = f" [Take a look]({trouble.path})." if trouble.path != conditions.OVERVIEW else ""
+    return Notice("warning", trouble.headline, trouble.advice + link)

@@ -11,10 +11,10 @@ from prometheus_client.registry import Collector
 
 from chat.corpus.index import vectors
 from chat.models import CacheEntry, ChatLog, Page
-from chat.models import Counter as Usage
 from chat.runtime import loop
 from chat.turn import limits, saved_settings
 from observability import extensions
+from observability.alerts import conditions
 from observability.metrics import totals
 from observability.metrics.totals import BOUNDS_MS, Groups
 from observability.models import Export, Feedback
@@ -24,11 +24,23 @@ Labels = tuple[str, ...]
 
 class SiteCollector(Collector):
     def collect(self) -> Iterator[Metric]:
+        found = conditions.survey(conditions.OF_MACHINE)
+        if found.get("database"):  # Even reading the totals takes a write.
+            yield _alerts(found)
+            return
+        yield _alerts(found | conditions.survey(conditions.OF_SITE))
         groups = totals.read()
         yield from _counters(groups)
         yield _durations(groups)
         yield from _state()
         yield from _backlogs()
+
+
+def _alerts(found: Mapping[str, list[conditions.Trouble]]) -> Metric:
+    family = GaugeMetricFamily("askai_alert", "1 while something is wrong.", labels=["condition"])
+    for name, troubles in found.items():
+        family.add_metric([name], int(bool(troubles)))
+    return family
 
 
 def _counters(groups: Groups) -> Iterator[Metric]:
@@ -73,13 +85,12 @@ def _durations(groups: Groups) -> Metric:
 
 def _state() -> Iterator[Metric]:
     embedded, passages = vectors.coverage()
-    spent = Usage.objects.filter(name=limits.TOKENS, period=limits.today()).first()
     budget = loop.wait(saved_settings.current()).daily_token_budget
     running = ChatLog.objects.filter(status=ChatLog.Status.RUNNING)
     complaints = Feedback.objects.filter(rating=Feedback.Rating.DOWN, handled=False)
     for name, about, value in (
         ("running_turns", "Turns that have not ended.", running.count()),
-        ("budget_used_tokens", "Tokens used this UTC day, shadow runs included.", spent.used if spent else 0),
+        ("budget_used_tokens", "Tokens used this UTC day, shadow runs included.", limits.used_today()),
         ("budget_limit_tokens", "The daily token budget; 0 is no cap.", budget),
         ("cache_entries", "Stored answers.", CacheEntry.objects.count()),
         ("pages", "Indexed pages.", Page.objects.count()),

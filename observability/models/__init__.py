@@ -1,3 +1,4 @@
+from observability.models.alerts import AlertLedger, Silence
 from observability.models.export import Export
 from observability.models.feedback import Feedback
 from observability.models.fix import Fix
@@ -5,4 +6,15 @@ from observability.models.investigation import Investigation
 from observability.models.review import Doubt, RepeatSearch, Review
 from observability.models.tally import Tally
 
-__all__ = ["Doubt", "Export", "Feedback", "Fix", "Investigation", "RepeatSearch", "Review", "Tally"]
+__all__ = [
+    "AlertLedger",
+    "Doubt",
+    "Export",
+    "Feedback",
+    "Fix",
+    "Investigation",
+    "RepeatSearch",
+    "Review",
+    "Silence",
+    "Tally",
+]

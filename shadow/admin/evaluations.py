@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import Count, Min, QuerySet
+from django.db.models import Count, Min, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -18,7 +18,8 @@ from shadow.models import SavedDataset, SavedEvaluation
 @extensions.backlogs.add("Evaluations")
 def backlog() -> extensions.Backlog:
     pending = SavedEvaluation.objects.filter(status=SavedEvaluation.Status.PENDING)
-    return extensions.Backlog(**pending.aggregate(waiting=Count("*"), oldest=Min("requested_at")))
+    unstarted = Min("requested_at", filter=Q(attempts=0))  # One that runs for an hour is not stuck.
+    return extensions.Backlog(**pending.aggregate(waiting=Count("*"), oldest=unstarted))
 
 
 class StartForm(forms.ModelForm[SavedEvaluation]):

@@ -109,7 +109,7 @@ class Reconciler:
 
     def _write(self) -> None:
         # Saved first, so that the next sync finishes an interrupted one with the same options.
-        self.source.complete, self.source.error = False, ""
+        self.source.complete = False  # The last sync's error stands until this one has ended.
         self.source.save()
         if self.batch:
             store.apply(self.source, self.batch)

@@ -1,0 +1,1 @@
+"""What can go wrong with a running site, and telling its owner."""
