@@ -62,7 +62,7 @@ def checked(url: str, what: str) -> str:
 
 def fragment(anchor: str) -> str:
     """An id as it can stand in a link. Letters of any script are left readable."""
-    return re.sub(r"[^\w.:~-]", lambda character: quote(character[0], safe=""), anchor)
+    return re.sub(r"[^\w.:~=-]", lambda character: quote(character[0], safe=""), anchor)
 
 
 def path_of(url: str) -> str:

@@ -1,5 +1,6 @@
 """Compares what a reader finds with what is stored, and writes the difference."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -11,7 +12,17 @@ from chat.corpus.documents import Document
 from chat.corpus.errors import ClosedError, SourceError
 from chat.corpus.index import store
 from chat.corpus.ingest import expiry, profiling
-from chat.corpus.ingest.readers.entries import PAGE_FAULTS, Entry, Found, Gap, Kind, Omitted, omitted
+from chat.corpus.ingest.readers.entries import (
+    IN_PART,
+    PAGE_FAULTS,
+    Entry,
+    Found,
+    Gap,
+    Kind,
+    Omitted,
+    omitted,
+    unread_parts,
+)
 from chat.corpus.models import Page
 from chat.corpus.sources import Omission, Source
 from chat.text import recipes
@@ -41,7 +52,8 @@ class Report:
 
     def __str__(self) -> str:
         counts = {name: getattr(self, name) for name in ("added", "updated", "unchanged", "removed")}
-        counts |= {"skipped": len(self.omitted) - len(self.errors), "unreadable": len(self.errors)}
+        skipped = sum(page.kind in (Kind.WITHHELD, Kind.ABSENT) for page in self.omitted)
+        counts |= {"skipped": skipped, "unreadable": len(self.errors)}
         return f"{self.source.name}: " + ", ".join(f"{n:,} {what}" for what, n in counts.items() if n)
 
 
@@ -53,6 +65,10 @@ class Reconciler:
         self.stored = dict(Page.objects.filter(source=source.pk).values_list("location", "fingerprint"))
         others = Page.objects.none() if claims_urls else Page.objects.exclude(source=source.pk)
         self.held_by = dict(others.values_list("url", "source__name"))
+        self.unread_parts: defaultdict[str, list[Omitted]] = defaultdict(list)
+        """What was left out of each page when it was last read."""
+        for row in Omission.objects.filter(source=source.pk, reason__startswith=IN_PART):
+            self.unread_parts[row.location].append(Omitted(row.location, row.reason, Kind.UNREAD))
         self.kept: set[str] = set()
         self.batch: list[Document] = []
         self.batch_passages = 0
@@ -75,6 +91,7 @@ class Reconciler:
         elif self.stored.get(entry.location) == entry.fingerprint:
             self.kept.add(entry.location)
             self.report.unchanged += 1
+            self.report.omitted += self.unread_parts.get(entry.location, [])
         else:
             self._read(entry)
 
@@ -85,6 +102,7 @@ class Reconciler:
             self._take(omitted(found.location, fault))
             return
         self.kept.add(found.location)
+        self.report.omitted += unread_parts(found)
         self.report.updated += found.location in self.stored
         self.report.added += found.location not in self.stored
         self.batch_passages += len(self.batch[-1].chunks)
@@ -102,8 +120,12 @@ class Reconciler:
             trouble = "all pages but one are gone"
         else:
             return
-        causes = [f"{page.location}: {page.reason}" for page in self.report.omitted] + self.report.gaps
-        example = f" ({causes[0]})" if causes else ""
+        unread = {page.reason: page for page in self.report.omitted if page.kind is Kind.UNREAD}
+        named = [page for page in self.report.omitted if page.kind is not Kind.UNREAD][:1]
+        causes = [f"{page.label}: {page.reason}" for page in (*named, *unread.values())] or self.report.gaps[
+            :1
+        ]
+        example = f" ({'; '.join(causes)})" if causes else ""
         failure = ClosedError if absent or refused else SourceError
         raise failure(f"{trouble} in {self.source.location}{example}; the index is unchanged")
 
@@ -119,18 +141,23 @@ class Reconciler:
     def _finish(self) -> None:
         report, source = self.report, self.source
         gone = {page.location for page in report.omitted} if report.gaps else set(self.stored)
-        gone -= self.kept | report.locations(Kind.ERROR)
+        unreadable = report.locations(Kind.ERROR)
+        unreadable |= {
+            at for at in self.stored if at.rpartition("#")[0] in unreadable
+        }  # An API's operations.
+        gone -= self.kept | unreadable
         # Looked up only now, as a renamed file has taken over the row of its old name.
         if doomed := list(source.pages.filter(location__in=gone).values_list("pk", flat=True)):
             store.apply(source, [], doomed)
-        ends, expired = expiry.age(source, report.locations(Kind.ERROR))
+        ends, expired = expiry.age(source, unreadable)
         stale = source.pages.exclude(expires_at=None).values_list("location", flat=True)
         source.pages.filter(location__in=self.kept.intersection(stale)).update(expires_at=None)
         report.removed = len(doomed) + expired
+        ends = {at.rpartition("#")[0]: end for at, end in ends.items()} | ends
         report.omitted = [_with_outcome(page, ends.get(page.location)) for page in report.omitted]
         source.omissions.all().delete()
         Omission.objects.bulk_create(
-            Omission(source=source, location=page.location, reason=page.reason, is_error=page.is_error)
+            Omission(source=source, location=page.label, reason=page.reason, is_error=page.is_error)
             for page in report.omitted
         )
         source.complete, source.error = not report.gaps, "; ".join(report.gaps[:3])

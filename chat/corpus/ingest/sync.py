@@ -16,7 +16,17 @@ from chat.corpus.index import store
 from chat.corpus.ingest import expiry, profiling
 from chat.corpus.ingest.citations import checking, mends
 from chat.corpus.ingest.readers import opening
-from chat.corpus.ingest.readers.entries import PAGE_FAULTS, Entry, Found, Kind, Omitted, Options, omitted
+from chat.corpus.ingest.readers.entries import (
+    IN_PART,
+    PAGE_FAULTS,
+    Entry,
+    Found,
+    Kind,
+    Omitted,
+    Options,
+    omitted,
+    unread_parts,
+)
 from chat.corpus.ingest.reconcile import Reconciler, Report
 from chat.corpus.models import IndexState, Page
 from chat.corpus.sources import SAMPLE, SAMPLE_FOLDER, Omission, Source
@@ -83,6 +93,7 @@ def preview(source: Source) -> Iterator[Entry]:
             except PAGE_FAULTS as fault:
                 entry = omitted(entry.location, fault)
         yield entry
+        yield from unread_parts(entry) if isinstance(entry, Found) else ()
     _discard_files(source)
 
 
@@ -151,8 +162,8 @@ def _known(source: Source, fingerprints: Mapping[str, str]) -> dict[str, str]:
     """What the last sync met. If that was cut short or had other globs, every page's links are needed."""
     same = Source.objects.filter(pk=source.pk, complete=True, include=source.include, exclude=source.exclude)
     known = dict(fingerprints) if same.exists() else dict.fromkeys(fingerprints, "")
-    left_out = Omission.objects.filter(source=source.pk).values_list("location", flat=True)
-    return known | dict.fromkeys(left_out, "")
+    left_out = Omission.objects.filter(source=source.pk).exclude(reason__startswith=IN_PART)
+    return known | dict.fromkeys(left_out.values_list("location", flat=True), "")
 
 
 def entries(source: Source, known: Mapping[str, str], progress: Progress = _quietly) -> Iterator[Entry]:
@@ -165,6 +176,7 @@ def entries(source: Source, known: Mapping[str, str], progress: Progress = _quie
             entry = Omitted(entry.location, f"has the same URL as {claimed[entry.url]}", Kind.ERROR)
         yield entry
         progress(count)
+    yield from reader.left_out()
     source.masthead = msgspec.to_builtins(reader.masthead()) or source.masthead
 
 

@@ -54,7 +54,7 @@ def _described(source: Source, entry: Entry, left_out: str) -> Iterator[Unindexe
     if isinstance(entry, Gap):
         raise SourceError(entry.reason)
     if isinstance(entry, Omitted):
-        if entry.kind is not Kind.ABSENT:
+        if entry.kind not in (Kind.ABSENT, Kind.UNREAD):
             yield _left_out(source, entry)
         return
     try:

@@ -12,7 +12,8 @@ from chat.corpus import links, profile
 from chat.corpus.errors import SourceError
 from chat.corpus.index import rebuilding, vectors
 from chat.corpus.ingest import schedule, sync
-from chat.corpus.ingest.readers.entries import Found, Gap
+from chat.corpus.ingest.readers import left_out
+from chat.corpus.ingest.readers.entries import IN_PART, Found, Gap
 from chat.corpus.sources import Source
 from chat.providers.errors import ProviderError
 from chat.terminal import inert
@@ -60,8 +61,10 @@ class Command(BaseCommand):
             elif isinstance(entry, Gap):
                 self.stderr.write(inert(entry.reason))
             else:
-                verdict = "Cannot read" if entry.is_error else "Skipped"
-                self.stderr.write(inert(f"{verdict} {entry.location}: {entry.reason}"))
+                verdict = (
+                    "Cannot read" if entry.is_error else "Note on" if IN_PART in entry.reason else "Skipped"
+                )
+                self.stderr.write(inert(f"{verdict} {entry.label}: {entry.reason}"))
         if not found:
             raise SourceError(f"no page to index in {source.location}")
 
@@ -75,6 +78,10 @@ class Command(BaseCommand):
         for gap in report.gaps:
             self.stderr.write(inert(f"Incomplete, so pages that were not reached are kept: {gap}"))
         self.stdout.write(str(report))
+        if lines := list(left_out.summary(page for page in report.omitted if not page.is_error)):
+            self.stdout.write("Left out (--dry-run and the admin list more):")
+            for line in lines:
+                self.stdout.write(inert(f"  {line}"))
         self.check_links(source, no_wait)
         if example := source.pages.order_by("-pk").first():
             self.stdout.write(inert(f"Read as {source.generator}. Check that this opens: {example.url}"))

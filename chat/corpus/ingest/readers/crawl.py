@@ -4,13 +4,13 @@ import contextlib
 import re
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urljoin, urlsplit
 
 from chat.corpus import urls
 from chat.corpus.errors import ClosedError, SourceError
-from chat.corpus.ingest.readers import sitemaps
+from chat.corpus.ingest.readers import left_out, sitemaps
 from chat.corpus.ingest.readers.entries import Entry, Gap, Kind, Omitted, Options, PageError
 from chat.corpus.ingest.readers.fetching import Fetcher
 from chat.corpus.ingest.readers.masthead import Masthead
@@ -23,8 +23,6 @@ MAX_DEPTH = 200
 MAX_MINUTES = 60
 MAX_FAILURES_IN_A_ROW = 20
 AT_ONCE = 4
-
-_FILE = re.compile(r"(?i)\.(?:png|jpe?g|gif|svg|webp|avif|ico|pdf|zip|gz|mp[34]|css|xml|rss|txt|md|ipynb)\Z")
 
 
 class Crawl:
@@ -40,11 +38,16 @@ class Crawl:
         self.first_with: dict[str, str] = {}
         """The URL at which each content was first served."""
         self.said: set[str] = set()
+        self.unread: dict[str, str] = {}
+        """Why each linked file is not fetched."""
         self.failures = 0
         self.stated: Masthead | None = None
 
     def masthead(self) -> Masthead | None:
         return self.stated
+
+    def left_out(self) -> Iterable[Omitted]:
+        return (Omitted(url, reason, Kind.UNREAD) for url, reason in self.unread.items())
 
     def entries(self) -> Iterator[Entry]:
         with self.fetcher.client, ThreadPoolExecutor(AT_ONCE) as pool:
@@ -60,9 +63,8 @@ class Crawl:
                     return
                 size = min(len(self.queue), 1 if self.fetcher.delay else AT_ONCE * 4)
                 batch = [self.queue.popleft() for _ in range(size)]
-                yield from map(
-                    self._take, pool.map(visitor.visit, batch, [self.known.get(u, "") for u in batch])
-                )
+                for visit in pool.map(visitor.visit, batch, [self.known.get(u, "") for u in batch]):
+                    yield from (self._take(visit), *visit.more)
 
     def _seed(self) -> Iterator[Gap]:
         self.fetcher.read_robots(self.start)
@@ -102,9 +104,12 @@ class Crawl:
             return
         with contextlib.suppress(ValueError):  # What is no URL leads to no page.
             url = urls.at_origin(urls.normal(url), self.origin)
-            parts = urlsplit(url)
-            is_wanted = f"{parts.path}/".startswith(self.scope) and not _FILE.search(parts.path)
-            if is_wanted and url not in self.depths and not self.options.excludes(urls.path_of(url)):
+            if url in self.depths or self.options.excludes(urls.path_of(url)):
+                return
+            is_below = f"{urlsplit(url).path}/".startswith(self.scope)
+            if reason := left_out.against_link(url, self.options, self.depths, is_below=is_below):
+                self.unread[url] = reason
+            elif is_below:
                 self.depths[url] = depth
                 self.queue.append(url)
 

@@ -4,7 +4,7 @@ import enum
 import fnmatch
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from chat.corpus.documents import Document
 
@@ -31,6 +31,8 @@ class Found:
     fingerprint: str
     read: Callable[[], Document]
     """The costly part, which an unchanged page is spared. Raises `PageError` or `WithheldError`."""
+    unread: list[str] = field(default_factory=list)
+    """What `read` had to leave out of the page, once it has run."""
 
 
 class Kind(enum.Enum):
@@ -44,6 +46,8 @@ class Kind(enum.Enum):
     """It may have been withdrawn, so it is not shown, and its owner is told."""
     REFUSED = enum.auto()
     """The same, unless every page is refused: then it is the crawler that is being turned away."""
+    UNREAD = enum.auto()
+    """It is not a page, but a file that no reader takes, or a part of a page that is otherwise indexed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,10 +55,16 @@ class Omitted:
     location: str
     reason: str
     kind: Kind = Kind.WITHHELD
+    count: int = 1
+    """Of the files that this one stands for."""
+
+    @property
+    def label(self) -> str:
+        return self.location + f" and {self.count - 1:,} more like it" * (self.count > 1)
 
     @property
     def is_error(self) -> bool:
-        return self.kind not in (Kind.WITHHELD, Kind.ABSENT)
+        return self.kind not in (Kind.WITHHELD, Kind.ABSENT, Kind.UNREAD)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +102,13 @@ def matches(path: str, globs: tuple[str, ...]) -> bool:
         if any(fnmatch.fnmatchcase(f"/{path.strip('/')}/", spelling) for spelling in spellings):
             return True
     return False
+
+
+IN_PART = "indexed, but "
+
+
+def unread_parts(page: Found) -> list[Omitted]:
+    return [Omitted(page.location, IN_PART + what, Kind.UNREAD) for what in page.unread]
 
 
 def omitted(location: str, cause: Exception) -> Omitted:

@@ -11,6 +11,7 @@ from w3lib.html import get_meta_refresh
 
 from chat.corpus import urls
 from chat.corpus.ingest.guarded import Transport
+from chat.corpus.ingest.readers import formats
 from chat.corpus.ingest.readers.entries import MAX_PAGE_BYTES, Kind, PageError
 
 AGENT = "AskAI"
@@ -103,7 +104,9 @@ class Fetcher:
     def _request(self, url: str, headers: dict[str, str], limit: int, only_html: bool) -> Reply:
         try:
             with self.client.stream("GET", url, headers=headers) as response:
-                body = _body(response, limit) if not only_html or _is_html(response.headers) else b""
+                suffix = formats.suffix_served(url, response.headers.get("Content-Type", ""))
+                is_wanted = not only_html or _is_html(response.headers) or suffix
+                body = _body(response, max(limit, formats.limit(suffix))) if is_wanted else b""
             target = _target(response, body, url)
             redirect = target and urljoin(url, target).partition("#")[0]
             return Reply(response.status_code, response.headers, body, redirect)

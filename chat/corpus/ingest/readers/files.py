@@ -1,43 +1,78 @@
 """Finding and opening the files of a folder."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from chat.corpus.errors import SourceError
-from chat.corpus.ingest.readers import visibility
+from chat.corpus.ingest.readers import left_out, visibility
 from chat.corpus.ingest.readers.entries import MAX_PAGE_BYTES, Options, PageError
+from chat.corpus.ingest.readers.left_out import Tally
+
+_CLUTTER = (".git", ".DS_Store")
+"""Nobody expects these to be read, so they are not reported."""
 
 
 def walk(
-    folder: Path, within: Sequence[Path], suffixes: tuple[str, ...], options: Options
+    folder: Path,
+    within: Sequence[Path],
+    suffixes: tuple[str, ...],
+    options: Options,
+    tally: Tally | None = None,
+    is_mine: Callable[[Path], bool] = lambda path: True,
 ) -> Iterator[tuple[str, Path]]:
-    """Each file that is both in `folder` and `within` one of those folders, with its location in `folder`."""
+    """Each file that is both in `folder` and `within` one of those folders, with its location in `folder`.
+
+    The rest are added to `tally`, unless they are another reader's.
+    """
 
     def stop(error: OSError) -> None:
         raise SourceError(f"cannot list {error.filename}: {error.strerror}")
 
-    def is_wanted(path: Path) -> bool:
-        is_hidden = path.name.startswith(".") or path.name == "node_modules"
-        return not is_hidden and any(path.is_relative_to(top) or top.is_relative_to(path) for top in within)
+    def is_taken(path: Path, location: str, reason: str) -> bool:
+        reason = left_out.HIDDEN if path.name.startswith(".") or path.name == "node_modules" else reason
+        if reason and tally is not None and is_mine(path) and not path.name.startswith(_CLUTTER):
+            tally.add(location, reason)
+        return not reason and is_mine(path)
 
     for parent, folders, names in os.walk(folder, onerror=stop):
-        folders[:] = sorted(name for name in folders if is_wanted(Path(parent, name)))
-        if not any(Path(parent).is_relative_to(top) for top in within):
-            continue
-        above = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
+        here = Path(parent)
+        above = "".join(f"{part}/" for part in here.relative_to(folder).parts)
+        folders[:] = [
+            name
+            for name in sorted(folders)
+            if is_taken(here / name, _spelled(f"{above}{name}/"), _against_folder(here / name, within))
+        ]
+        is_within = any(here.is_relative_to(top) for top in within)
         for name in sorted(names):
-            location = os.fsencode(above + name).decode(errors="replace")
-            if name.lower().endswith(suffixes) and not name.startswith(".") and options.admits(location):
-                yield location, Path(parent, name)
+            path, location = here / name, _spelled(above + name)
+            reason = _against_file(location, suffixes, options) if is_within else left_out.OUTSIDE
+            if is_taken(path, location, reason):
+                yield location, path
 
 
-def read(path: Path) -> bytes:
+def _against_folder(path: Path, within: Sequence[Path]) -> str:
+    if not any(path.is_relative_to(top) or top.is_relative_to(path) for top in within):
+        return left_out.OUTSIDE
+    return left_out.LINKED if path.is_symlink() else ""
+
+
+def _against_file(location: str, suffixes: tuple[str, ...], options: Options) -> str:
+    if not options.admits(location):
+        return left_out.EXCLUDED
+    return "" if location.lower().endswith(suffixes) else left_out.reason_for(location)
+
+
+def _spelled(location: str) -> str:
+    return os.fsencode(location).decode(errors="replace")
+
+
+def read(path: Path, limit: int = MAX_PAGE_BYTES) -> bytes:
     if not path.is_file():
         raise PageError("not a regular file, or a broken link")
-    if path.stat().st_size > MAX_PAGE_BYTES:
+    if path.stat().st_size > limit:
         with path.open("rb") as file:
-            raise _unreadable(file.read(MAX_PAGE_BYTES), f"larger than the limit of {MAX_PAGE_BYTES:,} bytes")
+            raise _unreadable(file.read(MAX_PAGE_BYTES), f"larger than the limit of {limit:,} bytes")
     return path.read_bytes()
 
 

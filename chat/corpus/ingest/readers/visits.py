@@ -1,13 +1,13 @@
 """What one URL of a live site turns out to be."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 import msgspec
 
 from chat.corpus import urls
 from chat.corpus.documents import Document
-from chat.corpus.ingest.readers import pages
+from chat.corpus.ingest.readers import formats, left_out, pages, visibility
 from chat.corpus.ingest.readers.entries import PAGE_FAULTS, Found, Kind, Omitted, Options, PageError, omitted
 from chat.corpus.ingest.readers.fetching import Fetcher, Reply
 from chat.corpus.ingest.readers.web_page import WebPage
@@ -30,6 +30,8 @@ class Visit:
     links: list[str] = field(default_factory=list)
     content: str = ""
     """A hash of what was served, if it is a page to index."""
+    more: list[Found] = field(default_factory=list)
+    """The other pages of a file that has several."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +57,8 @@ class Visitor:
             if reply.status == 304 and conditions:
                 return Visit(Found(url, url, fingerprint, _not_downloaded), content=last.content)
             is_page = reply.status == 200 and reply.body and not reply.redirect
+            if is_page and (suffix := formats.suffix_served(url, reply.headers.get("Content-Type", ""))):
+                return self._document(url, reply, suffix)
             return self._page(url, reply) if is_page else _no_page(url, reply)
         except PAGE_FAULTS as fault:
             return Visit(omitted(url, fault))
@@ -68,12 +72,21 @@ class Visitor:
             return Visit(Omitted(url, "not included"), onward)
         if self._is_copy(url, canonical := page.canonical()):
             return Visit(Omitted(url, f"a copy of {canonical}"), [*onward, canonical])
-        given = {ask: reply.headers[name] for name, ask in _VALIDATORS.items() if name in reply.headers}
-        conditions = {ask: value for ask, value in given.items() if value.isascii()}
-        mark = Mark(pages.fingerprint(b""), pages.fingerprint(reply.body, page.robots), conditions)
+        mark = Mark(pages.fingerprint(b""), pages.fingerprint(reply.body, page.robots), _conditions(reply))
         fingerprint = msgspec.json.encode(mark).decode()
         found = Found(url, url, fingerprint, lambda: page.document(url, fingerprint, self.said_before))
         return Visit(found, onward, mark.content)
+
+    def _document(self, url: str, reply: Reply, suffix: str) -> Visit:
+        if not self.options.admits(urls.path_of(url)):
+            return Visit(Omitted(url, "not included"))
+        visibility.check("robots", reply.headers.get("X-Robots-Tag", ""))
+        if not (found := formats.pages_in(reply.body, suffix, url, url)):
+            return Visit(Omitted(url, left_out.OTHER, Kind.UNREAD))
+        # An API's description is downloaded each time, since only it can list its pages.
+        conditions = {} if suffix in formats.DATA else _conditions(reply)
+        first, *more = (_marked(page, conditions) for page in found)
+        return Visit(first, more=more)
 
     def _is_copy(self, url: str, original: str) -> bool:
         """Not if the page that it names is beyond the crawl, does not exist, or leads back to this one.
@@ -94,6 +107,16 @@ class Visitor:
         if reply.status != 200:
             return reply.kind in (Kind.REFUSED, Kind.DOUBTFUL)  # A copy is withdrawn with its original.
         return _plain(url) not in (_plain(found_at), _plain(WebPage(reply.text, found_at).canonical()))
+
+
+def _conditions(reply: Reply) -> dict[str, str]:
+    given = {ask: reply.headers[name] for name, ask in _VALIDATORS.items() if name in reply.headers}
+    return {ask: value for ask, value in given.items() if value.isascii()}
+
+
+def _marked(page: Found, conditions: dict[str, str]) -> Found:
+    mark = msgspec.json.encode(Mark(pages.fingerprint(b""), page.fingerprint, conditions)).decode()
+    return replace(page, fingerprint=mark, read=lambda: replace(page.read(), fingerprint=mark))
 
 
 def _plain(url: str) -> tuple[str, str]:

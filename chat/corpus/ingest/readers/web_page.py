@@ -58,6 +58,8 @@ class WebPage:
             raise WithheldError("noindex")
         if "url" in self._first("refresh").lower():
             raise WithheldError("a redirect")
+        if self.tree.css_first("script[src*='searchtools.js']") and "/search" in self.url:
+            raise WithheldError("a search form")
         address = self._address(location)
         authors = self.meta.get("author") or list(linked_data.authors(list(linked_data.things(self.tree))))
         body = article.find(self.tree, self.url, says_article=bool(self._first("article:published_time")))

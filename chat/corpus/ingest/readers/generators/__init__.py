@@ -6,10 +6,17 @@ from chat.corpus.ingest.readers.generators.astro import Astro
 from chat.corpus.ingest.readers.generators.docusaurus import Docusaurus
 from chat.corpus.ingest.readers.generators.hugo import Hugo
 from chat.corpus.ingest.readers.generators.jekyll import Jekyll
+from chat.corpus.ingest.readers.generators.mdbook import MdBook
 from chat.corpus.ingest.readers.generators.mkdocs import MkDocs
-from chat.corpus.ingest.readers.generators.site import Site
+from chat.corpus.ingest.readers.generators.site import Plain, Site
+from chat.corpus.ingest.readers.generators.sphinx import Sphinx
+from chat.corpus.ingest.readers.generators.vitepress import VitePress
 
-GENERATORS: tuple[type[Site], ...] = (MkDocs, Docusaurus, Astro, Hugo, Jekyll)
+GENERATORS: tuple[type[Site], ...] = (MkDocs, Docusaurus, Astro, MdBook, VitePress, Hugo, Jekyll, Sphinx)
+_INSIDE_PROJECTS = {Sphinx: "conf.py", MdBook: "book.toml", VitePress: ".vitepress"}
+"""These keep their settings beside their pages, so their root is seldom that of the project."""
+_USUAL_NAMES = ("docs", "doc", "documentation", "guide", "book", "website")
+_PROJECT_FILES = (".git", "pyproject.toml", "setup.py", "package.json", "Cargo.toml")
 
 
 def site_of(folder: Path) -> Site:
@@ -20,4 +27,26 @@ def site_of(folder: Path) -> Site:
                 return site
         if (root / ".git").exists():
             break
-    return Site(folder)
+    return Plain(folder)
+
+
+def sites_in(folder: Path) -> list[Site]:
+    """Those whose roots are one or two levels below a folder."""
+    found: list[Site] = []
+    for depth in ("*", "*/*"):
+        for generator, marker in _INSIDE_PROJECTS.items():
+            for root in sorted(path.parent for path in folder.glob(f"{depth}/{marker}")):
+                names = root.relative_to(folder).parts
+                is_hidden = root.resolve() != root or any(n[0] == "." or n == "node_modules" for n in names)
+                is_taken = any(root.is_relative_to(site.root) for site in found)
+                if not is_hidden and not is_taken and generator.is_at(root):
+                    found.append(generator(root))
+    return found
+
+
+def documentation_of(folder: Path, sites: list[Site]) -> Site | None:
+    """If the folder is a software project, the one of its sites that documents it."""
+    if not any((folder / name).exists() for name in _PROJECT_FILES):
+        return None
+    usual = (site for name in _USUAL_NAMES for site in sites if site.root.is_relative_to(folder / name))
+    return next(usual, None)

@@ -19,6 +19,7 @@ _CONTENT_CONFIGS = [f"src/content{joint}config.{suffix}" for joint in "./" for s
 
 class Astro(Site):
     name = "Astro"
+    static = {"public": ""}
     markers = tuple(f"astro.config.{suffix}" for suffix in ("mjs", "ts", "js", "mts"))
     anchors = AnchorRule(explicit=False, typographic=True)
 

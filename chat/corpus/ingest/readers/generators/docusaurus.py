@@ -28,6 +28,7 @@ class _Plugin:
 
 class Docusaurus(Site):
     name = "Docusaurus"
+    static = {"static": ""}
     markers = tuple(f"docusaurus.config.{suffix}" for suffix in ("ts", "js", "mjs", "cjs", "mts"))
     anchors = AnchorRule(levels=range(2, 7))
     all_mdx = True

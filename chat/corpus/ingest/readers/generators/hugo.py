@@ -37,6 +37,7 @@ _HEADING_IDS = {"github-ascii": _ascii_heading_id, "blackfriday": _blackfriday_h
 
 class Hugo(Site):
     name = "Hugo"
+    static = {"static": ""}
 
     @classmethod
     def is_at(cls, root: Path) -> bool:

@@ -101,6 +101,12 @@ class Jekyll(Site):
         folders = file.path.relative_to(self.source).parent.parts
         return next((name[1:] for name in folders if name.startswith("_") and name not in ordinary), "")
 
+    def published_file(self, path: PurePosixPath) -> str:
+        file = File(path, Fields(), True, "")
+        self._check_rendered(file, "")
+        inner = path.relative_to(self.source)
+        return super().published_file(path) if "/_" in f"/{inner}" else str(inner)
+
     def _check_rendered(self, file: File, collection: str) -> None:
         excluded = ("/vendor", *(f"/{glob}" for glob in self.settings.texts("exclude")))
         if matches(str(file.path.relative_to(self.source)), excluded) or file.path.name.startswith("_"):

@@ -43,6 +43,7 @@ class MkDocs(Site):
         self.builds = (self.settings.text("site_dir") or "site",)
         self.docs = PurePosixPath(self.settings.text("docs_dir") or "docs")
         self.plugins = self._enabled("plugins")
+        self.rendered += (".ipynb",) * ("mkdocs-jupyter" in self.plugins or "mknotebooks" in self.plugins)
         self.anchors = self._anchor_rule(self._enabled("markdown_extensions"))
         blog = self.plugins.get("blog", Fields()).text("blog_dir") or "blog"
         self.people = self.config(f"{self.docs}/{blog}/.authors.yml").table("authors")
@@ -69,11 +70,15 @@ class MkDocs(Site):
     def date(self, file: File) -> datetime | None:
         return file.fields.table("date").date("created") or super().date(file)
 
-    def route(self, file: File) -> Route:
-        inner = file.path.relative_to(self.docs)
+    def published_file(self, path: PurePosixPath) -> str:
+        inner = str(path.relative_to(self.docs))
         hidden = "\n".join(str(self.settings.get(key) or "") for key in ("exclude_docs", "draft_docs"))
-        if matches(str(inner), ("/templates/", *re.findall(r"^ *([^#!\s]\S*)", hidden, re.MULTILINE))):
+        if matches(inner, ("/templates/", *re.findall(r"^ *([^#!\s]\S*)", hidden, re.MULTILINE))):
             raise WithheldError("excluded in mkdocs.yml")
+        return inner
+
+    def route(self, file: File) -> Route:
+        inner = PurePosixPath(self.published_file(file.path))
         prefix, rest = self._localised(inner.with_suffix(""))
         if self._is_shadowed_readme(file.path):
             raise WithheldError("replaced by index.md")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import datetime
+from pathlib import PurePosixPath
 
 from chat.corpus.ingest.readers.entries import PageError
 
@@ -13,6 +14,12 @@ DATE_PARTS = {
     **{"short_month": "%b", "long_month": "%B", "monthname": "%B", "week": "%V"},
     **{"2006": "%Y", "06": "%y", "01": "%m", "02": "%d"},  # Hugo takes Go's date layouts too.
 }
+
+
+def of_file(pattern: str, page: PurePosixPath, *, is_index: bool) -> dict[str, str]:
+    """`{path}` and `{dir}` for a page. An index stands for its folder, unless the pattern adds an ending."""
+    path = page / "index" if is_index and "{path}." in pattern else page
+    return {"path": "/".join(path.parts), "dir": "/".join(page.parent.parts)}
 
 
 def expand(pattern: str, values: Mapping[str, str], date: datetime | None) -> str:

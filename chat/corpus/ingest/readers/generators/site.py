@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path, PurePosixPath
@@ -10,6 +11,8 @@ from zoneinfo import ZoneInfo
 from chat.corpus.errors import SourceError
 from chat.corpus.ingest.readers import front_matter
 from chat.corpus.ingest.readers.anchors import AnchorRule
+from chat.corpus.ingest.readers.entries import WithheldError
+from chat.corpus.ingest.readers.formats.parts import Project
 from chat.corpus.ingest.readers.front_matter import Fields
 from chat.corpus.ingest.readers.masthead import Masthead
 
@@ -52,6 +55,13 @@ class Site:
     liquid = False
     """Whether Liquid is run on pages."""
     people = Fields()
+    pages_folder = PurePosixPath()
+    """From the root. A page's path on the site starts here."""
+    rendered: tuple[str, ...] = (".md", ".markdown", ".mdx")
+    """The files that are made into pages."""
+    static: Mapping[str, str] = {}
+    """The folders whose files are copied as they are, each with its path on the site."""
+    project: Project | None = None
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -62,7 +72,7 @@ class Site:
 
     def content(self) -> list[Path]:
         """The folders that pages come from."""
-        return [self.root]
+        return [self.root / self.pages_folder]
 
     def include_folders(self) -> list[Path]:
         """Where the name of an included file may start from, besides the folders above the page."""
@@ -70,7 +80,11 @@ class Site:
 
     def folder_path(self, folder: PurePosixPath) -> str:
         """Where a folder's pages are published, from the site's URL."""
-        return str(folder)
+        return str(folder.relative_to(self.pages_folder)) if folder.is_relative_to(self.pages_folder) else ""
+
+    def published_file(self, path: PurePosixPath) -> str:
+        """Where a file that is not made into a page, such as a PDF, is published. Raises `WithheldError`."""
+        raise WithheldError(f"{self.name} is not seen to publish it: if it does, add its URL as a source")
 
     def masthead(self) -> Masthead:
         return Masthead()
@@ -130,6 +144,15 @@ class Site:
             return front_matter.load(self.read(name), name.rpartition(".")[2].replace("yml", "yaml"))
         except ValueError as error:
             raise SourceError(f"cannot read {self.root / name}: {error}") from None
+
+
+class Plain(Site):
+    """A folder with no generator, all of which is taken to be published."""
+
+    rendered = (*Site.rendered, ".rst", ".ipynb")
+
+    def published_file(self, path: PurePosixPath) -> str:
+        return str(path)
 
 
 def name_of(path: PurePosixPath) -> str:
