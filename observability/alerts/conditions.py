@@ -83,7 +83,7 @@ def provider_key() -> Iterator[Trouble]:
     for model, turn in answers.refused_models().items():
         yield Trouble(
             f"The provider refuses the key for {model}.",
-            "Replace the key. This clears with the next question that the model takes, as from `askai ask`.",
+            "Replace the key, then try it with `askai ask`. This clears once the model has answered.",
             f"The provider no longer refuses the key for {model}.",
             reverse("admin:chat_chatlog_change", args=[turn]),
         )

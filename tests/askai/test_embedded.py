@@ -1,5 +1,7 @@
 """The embedded servers, through the commands that use them."""
 
+import fcntl
+import json
 import stat
 import subprocess
 import sys
@@ -7,6 +9,7 @@ import sys
 import pytest
 from django.core.management import CommandError
 
+from askai.embedded import keeper
 from askai.embedded.redis import Redis
 from tests.support.installation import Installation, until
 
@@ -65,3 +68,16 @@ def test_help_starts_no_server_and_the_secret_key_is_private(tmp_path):
     assert "--port" in askai.run("serve", "--help").stdout
     assert [path.name for path in askai.home.iterdir()] == ["secret_key"]
     assert stat.S_IMODE((askai.home / "secret_key").stat().st_mode) == 0o600
+
+
+def test_a_server_is_started_again_though_its_log_cannot_be_written(tmp_path):
+    starts = tmp_path / "starts"
+    starts.touch()
+    dies = json.dumps({"args": ["sh", "-c", f"echo >> {starts}"]})
+    with (tmp_path / "lease").open("w") as lease, starts.open() as unwritable:
+        fcntl.flock(lease, fcntl.LOCK_SH)
+        command = [sys.executable, "-IS", keeper.__file__, lease.name, str(unwritable.fileno()), dies]
+        keeping = subprocess.Popen(command, stdout=unwritable, pass_fds=[unwritable.fileno()])
+        until(lambda: starts.stat().st_size >= 3 or keeping.poll() is not None)
+    assert keeping.wait() == 0
+    assert starts.stat().st_size >= 3

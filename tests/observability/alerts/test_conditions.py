@@ -12,6 +12,7 @@ from django.db import connection
 from django.utils import timezone
 
 from askai import doctor, health
+from chat.corpus.ingest.reconcile import Reconciler
 from chat.models import ChatLog, Recording, Thread
 from chat.runtime import db, loop
 from chat.turn import limits
@@ -101,7 +102,7 @@ def test_five_degraded_answers_are_many_until_five_in_a_row_are_not(broken):
     assert broken() == []
 
 
-def test_a_source_that_fails_to_sync(broken, tmp_path):
+def test_a_source_that_fails_to_sync(broken, tmp_path, monkeypatch):
     (page := tmp_path / "tea.md").write_text("# Tea\n\nSteep green tea for two minutes.")
     call_command("ingest", tmp_path, "--no-wait")
     page.rename(hidden := tmp_path / ".hidden")
@@ -109,7 +110,13 @@ def test_a_source_that_fails_to_sync(broken, tmp_path):
         call_command("ingest", tmp_path, "--no-wait")
     assert broken() == ["source_sync"]
 
+    def finish(reconciler, finish=Reconciler._finish):
+        assert broken() == ["source_sync"]  # A sync that is under way may yet fail.
+        finish(reconciler)
+
+    monkeypatch.setattr(Reconciler, "_finish", finish)
     hidden.rename(page)
+    page.write_text("# Tea\n\nSteep black tea for four minutes.")
     call_command("ingest", tmp_path, "--no-wait")
     assert broken() == []
 
