@@ -6,7 +6,7 @@ from django.conf import settings
 from ninja import NinjaAPI, Swagger
 from ninja.openapi.schema import OpenAPISchema
 
-from askai.openapi import chat_operation
+from askai.openapi import add_consumers
 from chat.http import search_api
 from chat.http.public import explain_errors
 from observability import feedback, runs_api
@@ -15,7 +15,7 @@ from observability import feedback, runs_api
 class API(NinjaAPI):
     def get_openapi_schema(self, *args: Any, **kwargs: Any) -> OpenAPISchema:
         schema = super().get_openapi_schema(*args, **kwargs)
-        schema["paths"] = {"/api/chat": {"post": chat_operation()}, **schema["paths"]}
+        add_consumers(schema)
         return schema
 
 

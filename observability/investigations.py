@@ -32,13 +32,18 @@ def queue(turn: ChatLog, options: Changes | Expectation | Trial) -> Investigatio
 def diagnose_now(turn: ChatLog, expected: Expectation) -> Diagnosis:
     """For a caller that waits. The report is kept, so that its passages can be picked by their numbers."""
     report = diagnose(turn, expected)
-    turn.investigations.create(
-        kind=Investigation.Kind.DIAGNOSIS,
-        options=msgspec.to_builtins(expected),
+    keep(turn, expected, report)
+    return report
+
+
+def keep(turn: ChatLog, options: Expectation | Trial, report: Diagnosis | Findings) -> Investigation:
+    """Store what was carried out without a worker."""
+    return turn.investigations.create(
+        kind=Investigation.Kind.TRIAL if isinstance(options, Trial) else Investigation.Kind.DIAGNOSIS,
+        options=msgspec.to_builtins(options),
         status=Investigation.Status.DONE,
         report=msgspec.to_builtins(report),
     )
-    return report
 
 
 def last_offered(turn: ChatLog) -> tuple[Hit, ...]:

@@ -40,6 +40,9 @@ class ApiKeyAdmin(admin.ModelAdmin[ApiKey]):
             self.log_change(request, key, "Revoked.")
         self.message_user(request, f"Revoked: {keys.update(revoked_at=timezone.now())}.")
 
+    def get_fields(self, request: HttpRequest, obj: ApiKey | None = None) -> Any:
+        return ["name", "scope", "daily_limit", *(["owner", "created_at", "revoked_at"] if obj else [])]
+
     def get_readonly_fields(self, request: HttpRequest, obj: ApiKey | None = None) -> list[str]:
         return ["name", "scope", "owner", "created_at", "revoked_at"] if obj else []
 

@@ -2,18 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 
-from chat.models import ApiKey
+from chat.models import ApiKey, ChatLog
 from chat.models.api_keys import VISITOR_PREFIX
 from chat.runtime import db
 from chat.turn import limits, visitors
 from chat.turn.refusals import forbidden, unauthorized
+from chat.turn.request import TurnRequest
 from chat.turn.visitors import Visitor
 
 Scope = ApiKey.Scope
+NO_KEY = "This needs an API key, sent as `Authorization: Bearer KEY`."
 
 # Read for every request, so that revoking a key, or its owner's place on the staff, takes effect at once.
 _KEY = """
@@ -28,6 +31,13 @@ class Asker:
     visitor: Visitor
     staff: str = ""
     """The id of the member of staff, or of a staff key's owner."""
+
+    def request(
+        self, question: str, thread_id: str = "", scope: ChatLog.Scope | None = None, **more: Any
+    ) -> TurnRequest:
+        """Only staff choose how their turn is counted."""
+        scope = (scope or ChatLog.Scope.ADMIN) if self.staff else ChatLog.Scope.PRODUCTION
+        return TurnRequest(question, thread_id, self.visitor, self.staff, scope, **more)
 
     async def throttle(self, name: str, per_minute: int) -> None:
         """Staff have no rate limits."""
@@ -59,10 +69,10 @@ async def with_key(headers: Mapping[str, str], needed: Scope = Scope.ASK) -> Ask
     )
 
 
-async def key_required(headers: Mapping[str, str], needed: Scope = Scope.ASK) -> Asker:
-    if asker := await with_key(headers, needed):
+async def key_required(headers: Mapping[str, str]) -> Asker:
+    if asker := await with_key(headers):
         return asker
-    raise unauthorized("This needs an API key, sent as `Authorization: Bearer KEY`.")
+    raise unauthorized(NO_KEY)
 
 
 async def of_request(request: HttpRequest) -> Asker:

@@ -8,32 +8,47 @@ from chat.models import ChatLog
 from chat.pipeline import markdown
 from chat.pipeline.run import StepReport
 from chat.turn.record import Turn
+from chat.turn.refusals import RefusalError
 
 HEARTBEAT = b": still working\n\n"
-_ERRORS = {
-    ChatLog.Status.FAILED: ("internal", "Something went wrong on our side. This question was not counted."),
-    ChatLog.Status.INTERRUPTED: ("unavailable", "The server was interrupted. Please ask again."),
+_ERRORS: dict[str, tuple[int, str, str]] = {
+    ChatLog.Status.FAILED: (
+        500,
+        "internal",
+        "Something went wrong on our side. This question was not counted.",
+    ),
+    ChatLog.Status.INTERRUPTED: (503, "unavailable", "The server was interrupted. Please ask again."),
 }
 
 
-def frame(name: str, data: object) -> bytes:
-    """One event. JSON escapes the line breaks of SSE; those that only some clients split on are too."""
-    payload = msgspec.json.encode(data)
+def frame(name: str, content: object) -> bytes:
+    return b"event: %s\n%s" % (name.encode(), data(content))
+
+
+def data(content: object) -> bytes:
+    """An unnamed event. JSON escapes SSE's line breaks; those that only some clients split on are too."""
+    payload = msgspec.json.encode(content)
     for character in "\x85\u2028\u2029":
         payload = payload.replace(character.encode(), b"\\u%04x" % ord(character))
-    return b"event: %s\ndata: %s\n\n" % (name.encode(), payload)
+    return b"data: %s\n\n" % payload
 
 
 def step(report: StepReport) -> bytes:
     """Text is left out, so that no engine can send a draft this way."""
-    data: dict[str, object] = {"agent": report.name, "status": report.status}
-    counts = {k: v for k, v in report.details.items() if isinstance(v, int | float) and k not in data}
-    return frame("agent_step", data | counts)
+    head: dict[str, object] = {"agent": report.name, "status": report.status}
+    counts = {k: v for k, v in report.details.items() if isinstance(v, int | float) and k not in head}
+    return frame("agent_step", head | counts)
 
 
 def error(status: str, trace_id: str) -> bytes:
-    kind, message = _ERRORS.get(ChatLog.Status(status), _ERRORS[ChatLog.Status.INTERRUPTED])
+    _, kind, message = _ERRORS.get(status, _ERRORS[ChatLog.Status.INTERRUPTED])
     return frame("error", {"type": kind, "message": message, "trace_id": trace_id})
+
+
+def failure(status: str, trace_id: str) -> RefusalError:
+    """The same, for the other protocols."""
+    http_status, kind, message = _ERRORS.get(status, _ERRORS[ChatLog.Status.INTERRUPTED])
+    return RefusalError(http_status, kind, f"{message} Reference: {trace_id}")
 
 
 @functools.lru_cache(maxsize=1024)

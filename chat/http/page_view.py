@@ -41,7 +41,7 @@ def _parts(page: Page, fixes: rules.Rules) -> Iterator[str]:
         if written > MAX_SHOWN or count == MAX_PASSAGES:
             yield "<p><em>The rest of this page is too long to show here.</em></p>"
             return
-        if any(exclusion.covers(page.url, anchor) for exclusion in fixes.exclusions):
+        if fixes.excludes(page.url, anchor):
             continue
         html = _MARKDOWN.render(text) if written < MAX_FORMATTED else f'<p class="plain">{escape(text)}</p>'
         if headings and (headings, anchor) != section:

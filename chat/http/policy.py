@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from importlib import import_module
-from typing import Literal
+from typing import Literal, TypeVar
 
 import msgspec
 from django.conf import settings
@@ -19,6 +19,8 @@ from chat.turn import visitors
 from chat.turn.refusals import RefusalError, invalid
 from chat.turn.request import TurnRequest
 
+T = TypeVar("T")
+
 MAX_BODY_BYTES = 64 * 1024  # The longest message, with every character escaped, is under 48 KiB.
 
 
@@ -30,8 +32,8 @@ class Body(msgspec.Struct):
     cache_mode: Literal["default", "bypass"] | None = msgspec.field(default=None, name="cacheMode")
 
 
-def too_large() -> RefusalError:
-    return RefusalError(413, "too_large", f"The body is too large: it may have {MAX_BODY_BYTES:,} bytes.")
+def too_large(limit: int) -> RefusalError:
+    return RefusalError(413, "too_large", f"The body is too large: it may have {limit:,} bytes.")
 
 
 def checked_host(headers: Mapping[str, str]) -> str:
@@ -42,28 +44,24 @@ def checked_host(headers: Mapping[str, str]) -> str:
 
 
 async def apply(peer: str, headers: Mapping[str, str], raw: bytes) -> TurnRequest:
-    body = _read(headers, raw)
+    body = read(headers, raw, Body)
     asker = await askers.with_key(headers) or Asker(visitors.identify(peer, headers), await _staff(headers))
     if body.cache_mode == "bypass" and not asker.staff:
         raise RefusalError(403, "cache_bypass_forbidden", "Only staff may bypass the cache.")
-    return TurnRequest(
+    return asker.request(
         body.message,
         body.thread_id or "",
-        asker.visitor,
-        asker.staff,
-        scope=(body.trace_scope or ChatLog.Scope.ADMIN) if asker.staff else ChatLog.Scope.PRODUCTION,
+        body.trace_scope,
         bypass_cache=body.cache_mode == "bypass",
         page_url=body.page_url or "",
     )
 
 
-def _read(headers: Mapping[str, str], raw: bytes) -> Body:
-    if len(raw) > MAX_BODY_BYTES:
-        raise too_large()
+def read(headers: Mapping[str, str], raw: bytes, shape: type[T]) -> T:
     if headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
         raise invalid("Content-Type must be application/json.", 415)
     try:
-        return msgspec.convert(json.loads(raw), Body)
+        return msgspec.convert(json.loads(raw), shape)
     except msgspec.ValidationError as error:
         raise invalid(f"The body is not a chat request. {error}") from None
     except (ValueError, RecursionError) as error:

@@ -9,18 +9,18 @@ from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from ninja import NinjaAPI, Schema
 from ninja.decorators import decorate_view
-from ninja.errors import HttpError, ValidationError
+from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.security import HttpBearer
 from ninja.types import TCallable
 
 from chat.http import askers, origins
 from chat.runtime import db, loop
-from chat.turn.refusals import RefusalError, invalid, unavailable
+from chat.turn.refusals import RefusalError, invalid, unauthorized, unavailable
 
 logger = logging.getLogger(__name__)
 
 View = Callable[..., Awaitable[HttpResponseBase]]
-_CODES = {401: "unauthorized", 403: "forbidden", 404: "not_found"}
+_CODES = {403: "forbidden", 404: "not_found"}
 
 
 class Refusal(Schema):
@@ -52,6 +52,11 @@ def _response(refusal: RefusalError) -> HttpResponse:
     return JsonResponse(refusal.body, status=refusal.status, headers=refusal.headers)
 
 
+def without_database() -> RefusalError:
+    logger.exception("The database is unavailable")
+    return unavailable("The database is unavailable. Please try again shortly.")
+
+
 def explain_errors(api: NinjaAPI) -> None:
     """Have the API refuse in the same form as `/api/chat`, naming the cause."""
 
@@ -64,6 +69,14 @@ def explain_errors(api: NinjaAPI) -> None:
         code = _CODES.get(error.status_code, "invalid_request")
         message = f"{error}: {error.__cause__}" if error.__cause__ else str(error)
         return _response(RefusalError(error.status_code, code, message))
+
+    @api.exception_handler(AuthenticationError)
+    def unknown_caller(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
+        return _response(unauthorized(askers.NO_KEY))
+
+    @api.exception_handler(db.Unavailable)
+    def no_database(request: HttpRequest, error: db.Unavailable) -> HttpResponse:
+        return _response(without_database())
 
     @api.exception_handler(RefusalError)
     def refused(request: HttpRequest, refusal: RefusalError) -> HttpResponse:
@@ -86,8 +99,7 @@ def public(name: str, *, per_minute: int) -> Callable[[TCallable], TCallable]:
             except RefusalError as refusal:
                 response = _response(refusal)
             except (db.Unavailable, OperationalError):
-                logger.exception("The database is unavailable")
-                response = _response(unavailable("The database is unavailable. Please try again shortly."))
+                response = _response(without_database())
             for header, value in cors.items():
                 response[header] = value
             return response

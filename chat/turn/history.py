@@ -4,13 +4,14 @@ import uuid
 from dataclasses import dataclass, replace
 
 import msgspec
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from chat.models import ChatLog, Checkpoint, Thread
 from chat.pipeline.run import History, PastTurn
 from chat.runtime import db
 from chat.turn.refusals import invalid
 from chat.turn.request import TurnRequest, is_uuid
+from chat.turn.transcripts import Transcript
 
 _SAID = ("question", "standalone_question", "answer", "gaps")
 
@@ -26,6 +27,8 @@ class ThreadState:
 async def load(request: TurnRequest) -> ThreadState:
     """The thread that a request continues or starts. Staff who name a visitor's thread start a fork of it."""
     thread = Thread(id=request.thread_key(), name=request.thread_name, by_staff=bool(request.staff))
+    if request.visitor and request.transcript and request.transcript.exchanges:
+        return await _told(thread, request.transcript, request.visitor.key)
     if not request.thread_id:
         return ThreadState(thread)
     if state := await _stored(thread):
@@ -47,7 +50,33 @@ async def seen_by(log: ChatLog) -> History:
         saved := await _latest(Checkpoint.objects.filter(pk=log.input_checkpoint_id))
     ):
         base, _ = saved
+    elif log.api_key and log.input_turns:  # Its thread may have begun with turns that the caller told of.
+        for (inherited,) in await db.select(Thread.objects.filter(pk=log.thread_id), "inherited"):
+            base = msgspec.convert(inherited or {}, History)
     return await _extended(base, ChatLog.objects.filter(pk__in=log.input_turns)) if log.input_turns else base
+
+
+async def _told(new: Thread, transcript: Transcript, visitor: str) -> ThreadState:
+    """A transcript that ends as one of this caller's turns did goes on from that turn. Any other is new.
+
+    Going on keeps a conversation in one thread, to be read and erased as one, and keeps what each turn
+    understood. Of equal conversations, one that nobody has gone on with is taken first.
+    """
+    opening = transcript.exchanges[0][0]
+    equal = ChatLog.objects.filter(transcript=transcript.digest(visitor))
+    first = equal.order_by(F("thread__turn_count") - F("position"), "-created_at")[:1]
+    fields = "id", "thread_id", "input_checkpoint_id", "input_turns"
+    for name, count, *values in await db.select(first, "thread__name", "thread__turn_count", *fields):
+        last = ChatLog(visitor=visitor, **dict(zip(fields, values, strict=True)))
+        saved = await _latest(Checkpoint.objects.filter(turn=last.pk))
+        history = (
+            saved[0] if saved else await _extended(await seen_by(last), ChatLog.objects.filter(pk=last.pk))
+        )
+        thread = Thread(id=last.thread_id, name=name, by_staff=new.by_staff, turn_count=count)
+        return ThreadState(thread, history, opening)
+    history = transcript.history()
+    new.inherited = msgspec.to_builtins(history)
+    return ThreadState(new, history, opening)
 
 
 async def _stored(thread: Thread) -> ThreadState | None:

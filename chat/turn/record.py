@@ -80,6 +80,8 @@ class Turn:
         if self.run:
             self._note_run(self.run)
         completed = status == ChatLog.Status.COMPLETED
+        if completed and (transcript := self.request.transcript):
+            log.transcript = transcript.followed_by(log).digest(log.visitor)
         if completed and (checkpoint := checkpoints.if_due(self.state, log, self.run, self.config)):
             self.rows.append(checkpoint)
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from chat.models import ChatLog
 from chat.pipeline.config import RagConfig
 from chat.turn.refusals import invalid
+from chat.turn.transcripts import Transcript
 from chat.turn.visitors import Visitor
 
 MAX_MESSAGE_LENGTH = 4000
@@ -49,6 +50,8 @@ class TurnRequest:
     """Used in place of the saved settings."""
     page_url: str = ""
     """Where the visitor is, as the client gave it."""
+    transcript: Transcript | None = None
+    """From a caller that keeps the conversation itself, in place of a thread id."""
     _new_id: uuid.UUID = field(default_factory=uuid.uuid4, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -57,6 +60,8 @@ class TurnRequest:
             raise invalid(message)
         _check_storable("message", self.question)
         _check_storable("thread_id", self.thread_id)
+        for question, answer in self.transcript.exchanges if self.transcript else ():
+            _check_storable("An earlier message", question + answer)
         if not self.question.strip().strip("\u200b\ufeff"):
             raise invalid("message is empty.")
         if len(self.thread_id) > MAX_THREAD_ID_LENGTH:

@@ -27,7 +27,10 @@ def context(request: HttpRequest, turn: ChatLog) -> dict[str, Any]:
         "turn": turn,
         "steps": steps,
         "timeline_ms": max((step.start_ms + step.duration_ms for step in steps), default=0),
-        "history": ChatLog.objects.filter(pk__in=turn.input_turns[-HISTORY_SHOWN:]).order_by("created_at"),
+        "history": list(
+            ChatLog.objects.filter(pk__in=turn.input_turns[-HISTORY_SHOWN:]).order_by("created_at")
+        ),
+        "told": _told(turn),
         "panels": {name: html for name, render in panels.items() if (html := render(request, turn))},
         "may_queue": user.has_perms(reports.TO_QUEUE),
         **_neighbours(turn),
@@ -42,6 +45,12 @@ def context(request: HttpRequest, turn: ChatLog) -> dict[str, Any]:
     if user.has_perms(reports.TO_READ):
         found["reports"] = reports.latest(turn)
     return found
+
+
+def _told(turn: ChatLog) -> list[dict[str, str]]:
+    """The part of its history that came in the caller's `messages`, and was never a turn here."""
+    inherited = turn.api_key and not turn.thread.forked_from_id and turn.thread.inherited
+    return [past for past in inherited["turns"] if past["trace_id"] in turn.input_turns] if inherited else []
 
 
 def _neighbours(turn: ChatLog) -> dict[str, ChatLog | None]:

@@ -48,8 +48,8 @@ class Rules:
     synonyms: tuple[Synonym, ...] = ()
     exclusions: tuple[Exclusion, ...] = ()
 
-    def excludes(self, url: str) -> bool:
-        return any(exclusion.covers(url) for exclusion in self.exclusions)
+    def excludes(self, url: str, anchor: str = "") -> bool:
+        return any(exclusion.covers(url, anchor) for exclusion in self.exclusions)
 
 
 def stored() -> Rules:

@@ -5,7 +5,7 @@ import pytest
 
 from chat.corpus.live import LiveIndex
 from chat.corpus.search import hybrid
-from chat.http import consumer, events
+from chat.http import endpoint, events
 from chat.models import ChatLog, Counter
 from chat.runtime import db, loop
 from tests.support.chat import SITE, eventually
@@ -84,7 +84,7 @@ def test_a_question_that_the_site_cannot_answer_is_declined_after_one_look_by_th
 
 
 def test_steps_and_heartbeats_arrive_while_a_model_is_still_at_work(server, with_model, monkeypatch):
-    monkeypatch.setattr(consumer, "HEARTBEAT_SECONDS", 0.05)
+    monkeypatch.setattr(endpoint, "HEARTBEAT_SECONDS", 0.05)
     with_model.script(writer=[HANG])
 
     with open_stream(server, "How does sourdough bread rise?") as connection:

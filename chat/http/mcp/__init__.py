@@ -1,0 +1,1 @@
+"""`/mcp`: the site as tools for an agent, over the Model Context Protocol."""
