@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
 from chat.admin.source_form import SourceForm
-from chat.corpus import links
+from chat.corpus import links, urls
 from chat.models import LinkCheck, Omission, Page, Source
 
 M = TypeVar("M", bound=Model)
@@ -41,7 +41,7 @@ def _count(rows: QuerySet[Any], **filters: object) -> str:
 def _work(source: Source) -> str:
     """What is under way, if anything."""
     if source.progress is not None:
-        return f"Reading: {source.progress:,} pages so far"
+        return f"Reading page {source.progress + 1:,}"
     return "Waiting to be synced" if source.synced_at is None or not (source.complete or source.error) else ""
 
 
@@ -53,8 +53,8 @@ def _live(source: Source, name: str, content: str) -> str:
 
 @admin.register(Source)
 class SourceAdmin(SyncedAdmin[Source]):
-    list_display = ["name", "location", "generator", "page_count", "errors", "skipped", "dead_links"]
-    list_display += ["synced", "state"]
+    list_display = ["name", "state", "page_count", "errors", "skipped", "dead_links", "synced"]
+    list_display += ["location", "generator"]
     fields = ["name", "location", "generator", "page_count", "errors", "skipped", "synced", "state"]
     fields += ["citations", "dead_links", "base_url", "url_pattern", "include", "exclude"]
     ordering = ["name"]
@@ -215,6 +215,6 @@ class LinkCheckAdmin(SyncedAdmin[LinkCheck]):
         return format_html_join("", line, ((url, check.cause) for url in check.dead))
 
     def mended(self, check: LinkCheck) -> str:
-        pairs = [(check.url, check.mended_url)] if check.mended_url else []
+        pairs = [(urls.path_of(check.url), urls.path_of(check.mended_url))] if check.mended_url else []
         pairs += [(f"#{given}", f"#{real}") for given, real in check.mended_anchors.items()]
         return format_html_join("", "<div>{} → {}</div>", pairs)

@@ -6,4 +6,4 @@ class SourceError(Exception):
 
 
 class ClosedError(SourceError):
-    """A site answers, but not with its pages. That is an outage at first, and a withdrawal if it lasts."""
+    """A source is there, but not its pages. That is an outage at first, and a withdrawal if it lasts."""

@@ -8,6 +8,7 @@ from datetime import datetime
 from django.db import transaction
 from django.utils import timezone
 
+from chat.corpus import urls
 from chat.corpus.documents import Document
 from chat.corpus.errors import ClosedError, SourceError
 from chat.corpus.index import store
@@ -126,7 +127,9 @@ class Reconciler:
             :1
         ]
         example = f" ({'; '.join(causes)})" if causes else ""
-        failure = ClosedError if absent or refused else SourceError
+        # When every page of a site fails, it is down. When every file of a folder does, they are broken.
+        broken = not urls.is_web(self.source.location) and self.report.locations(Kind.ERROR)
+        failure = ClosedError if absent or refused or broken else SourceError
         raise failure(f"{trouble} in {self.source.location}{example}; the index is unchanged")
 
     def _write(self) -> None:

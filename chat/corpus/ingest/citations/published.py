@@ -79,6 +79,7 @@ class Built:
         return nullcontext()
 
     def open(self, url: str) -> Shown | None:
+        url = url.partition("?")[0]  # As a host of files does.
         if not f"{url}/".startswith(self.home):
             raise PageError(f"it is not below {self.home}")
         path = urls.clean_path(unquote(url[len(self.home) :])).lstrip("/")

@@ -31,7 +31,7 @@ def test_a_site_is_added_shows_its_progress_and_replaces_the_sample(add, web, cl
     monkeypatch.setattr(sync, "_quietly", lambda pages: shown.append(client.get(LIST).text))
     tasks.sync_sources()
 
-    assert "Reading: 2 pages so far" in shown[-1]
+    assert "Reading page 3" in shown[-1]
     assert paths(web) == ["/", "/a/"]
     assert "In sync" in client.get(f"{LIST}{Source.objects.get().pk}/change/").text
 

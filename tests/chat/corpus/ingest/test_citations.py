@@ -160,3 +160,19 @@ def test_a_source_from_the_admin_is_not_checked_against_a_private_address(live, 
     sweep()
     assert live.log == []
     assert "private network" in doctor.citations()
+
+
+def test_a_projects_docs_are_checked_with_the_files_that_they_publish(folder, ingest):
+    api = (
+        '{"openapi": "3.1.0", "info": {"title": "Tea"}, "paths": {"/tea": {"get": {"summary": "List teas"}}}}'
+    )
+    folder.write({"pyproject.toml": "", "docs/conf.py": "html_static_path = ['_static']"})
+    folder.write({"docs/index.rst": f"Tea\n===\n\n{TEA}", "docs/rice.rst": f"Rice\n====\n\n{RICE}"})
+    folder.write({"docs/_static/openapi.json": api, "docs/_build/dirhtml/_static/openapi.json": api})
+    folder.write({"docs/_build/dirhtml/index.html": html("Tea", TEA)})
+    folder.write({"docs/_build/dirhtml/rice/index.html": html("Rice", RICE)})
+    printed = ingest(folder.path, "--base-url", "https://example.com")
+    assert "after mending those of 1 page" in printed
+    assert "Dead link" not in printed
+    assert Page.objects.filter(url__contains="?operation=").exists()
+    assert Page.objects.get(title="Rice").url == "https://example.com/rice/"

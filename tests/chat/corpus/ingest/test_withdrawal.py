@@ -89,6 +89,16 @@ def test_the_last_page_of_a_folder_goes_too(folder, ingest):
     assert slugs() == []
 
 
+def test_the_last_page_of_a_folder_expires_too(folder, ingest):
+    ingest(folder.write({"a.md": "Apples."}).path)
+    folder.write({"a.md": "---\ntags: [\n---\nApples."})
+    for outcome, left in (("If this lasts", ["a"]), ("now removed", [])):
+        with pytest.raises(CommandError, match=outcome):
+            ingest(folder.path)
+        assert slugs() == left
+        let_a_week_pass()
+
+
 def test_a_slip_in_a_section_that_hides_its_pages_shows_none_of_them(folder, ingest):
     ingest(folder.write({"hugo.toml": "", "content/a.md": "Apples.", "content/s/b.md": "Bananas."}).path)
     ingest(folder.write({"content/s/_index.md": "---\ncascade:\n  draft: true\n tags: [\n---\n"}).path)

@@ -29,6 +29,8 @@ class MdBook(Site):
         site_url, host = html.text("site-url"), html.text("cname")
         self.url, self.base = (site_url, "") if "://" in site_url else (host and f"https://{host}", site_url)
         self.anchors = AnchorRule(_slug, typographic=html.flag("smart-punctuation") is not False)
+        output = settings.table("build").text("build-dir") or "book"
+        self.builds = (output, f"{output}/html")  # The second is for a book with several outputs.
         self.chapters = _links(self.read(f"{self.pages_folder}/SUMMARY.md"))
 
     def masthead(self) -> Masthead:

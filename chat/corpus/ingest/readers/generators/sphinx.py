@@ -35,6 +35,7 @@ def _docutils_slug(text: str) -> str:
 class Sphinx(Site):
     name = "Sphinx"
     markers = ("conf.py",)
+    builds = ("_build/html", "_build/dirhtml", "build/html", "../build/html", "_build")
 
     @classmethod
     def is_at(cls, root: Path) -> bool:

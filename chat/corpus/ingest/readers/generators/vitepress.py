@@ -45,6 +45,7 @@ class VitePress(Site):
         base = self.settings.text("base").strip("/")
         self.base = "" if self.url.rstrip("/").endswith(f"/{base}") else base
         self.pages_folder = PurePosixPath(self.settings.text("srcDir"))
+        self.builds = (self.settings.text("outDir") or ".vitepress/dist",)
         self.static = {str(self.pages_folder / "public"): ""}
         excluded = re.search(r"\bsrcExclude\s*:\s*\[([^\]]*)\]", script.text)
         self.excluded = ("dist", *re.findall(r"""["'`](.+?)["'`]""", excluded[1] if excluded else ""))
