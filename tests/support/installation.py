@@ -35,7 +35,9 @@ class Installation:
         self.home = Path(home).resolve()
         self.log = self.home.with_suffix(".log")
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(OWNERS)}
-        self.environment = inherited | {"ASKAI_HOME": str(self.home), **variables}
+        # A site that is indexed for a test or a benchmark may name its real host.
+        own = {"ASKAI_HOME": str(self.home), "ASKAI_CHECK_LIVE_SITE": "off"}
+        self.environment = inherited | own | variables
         self.started = []
 
     def __enter__(self):
