@@ -39,7 +39,7 @@ class Threshold:
 
 
 # Set high: a topic split in two costs the owner a click, but two that are joined get dismissed together.
-SAME_SUBJECT = Threshold(cosine=0.58, words=0.45)
+SAME_SUBJECT = Threshold(cosine=0.35, words=0.4)
 SAME_QUESTION = Threshold(cosine=0.68, words=0.65)
 
 

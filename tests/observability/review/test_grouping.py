@@ -1,6 +1,7 @@
 import uuid
 from datetime import timedelta
 
+import numpy as np
 import pytest
 from django.utils import timezone
 
@@ -9,6 +10,8 @@ from observability import retention
 from observability.erasure import erase
 from observability.models import Doubt, Review
 from observability.review import filing
+from observability.review.grouping import Groups
+from observability.review.meaning import Meaning
 from tests.observability.review.conftest import REVIEW, complain, decline, logged, rate
 from tests.support.tables import tables_holding
 
@@ -90,6 +93,19 @@ def test_a_shared_subject_joins_questions_and_a_shared_verb_does_not(listed, mod
 
     assert questions(listed())[:2] == [moss, mortgages]
     assert [group.visitors for group in listed()] == [3, 2, 1, 1, 1]
+
+
+def test_what_all_subjects_share_joins_none_and_a_popular_subject_stays_one():
+    def question(subject, wording):
+        vector = np.zeros(200, np.float32)
+        vector[[0, 1 + subject, 100 + wording]] = np.sqrt([0.6, 0.25, 0.15])
+        return Meaning(frozenset({f"word{wording}"}), vector)
+
+    groups = Groups(100)
+    for wording in range(80):
+        groups.add(question(subject := wording if wording < 20 else 1, wording), subject)
+
+    assert (groups.nearest(question(1, 90)), groups.nearest(question(50, 91))) == (1, None)
 
 
 def test_questions_grouped_without_vectors_are_joined_by_later_ones(sizes, models):
