@@ -1,13 +1,11 @@
 """Queueing a replay or a diagnosis from the console, and running it on a worker."""
 
-import logging
-
 import msgspec
 
 from chat.corpus.queries import Hit
 from chat.models import ChatLog
-from chat.pipeline.ports import describe
-from chat.runtime import locks
+from observability import jobs
+from observability.diagnosis import earlier
 from observability.diagnosis.diagnose import diagnose
 from observability.diagnosis.report import Diagnosis
 from observability.expectations import Expectation
@@ -15,11 +13,7 @@ from observability.fixes.trials import Findings, Trial, carry_out
 from observability.models import Investigation
 from observability.replay.turns import Changes, Replay, replay
 
-logger = logging.getLogger(__name__)
-
-MAX_ATTEMPTS = (
-    3  # A worker that dies leaves its row pending. One that always kills it must not block the rest.
-)
+MAX_ATTEMPTS = 3
 
 
 def queue(turn: ChatLog, options: Changes | Expectation | Trial) -> Investigation:
@@ -47,10 +41,7 @@ def keep(turn: ChatLog, options: Expectation | Trial, report: Diagnosis | Findin
 
 
 def last_offered(turn: ChatLog) -> tuple[Hit, ...]:
-    """The passages of the latest diagnosis that offered any."""
-    offers = turn.investigations.filter(report__passages__0__isnull=False)
-    report = offers.values_list("report", flat=True).first()
-    return msgspec.convert(report, Diagnosis).passages if report else ()
+    return earlier.passages(turn)
 
 
 def report_of(investigation: Investigation) -> Replay | Diagnosis | Findings | None:
@@ -64,28 +55,18 @@ def report_of(investigation: Investigation) -> Replay | Diagnosis | Findings | N
 
 
 def run_pending() -> None:
-    pending = Investigation.objects.filter(status=Investigation.Status.PENDING).select_related("turn")
-    with locks.exclusive("investigations") as held:
-        while held and (investigation := pending.last()):
-            _run(investigation)
+    rows = Investigation.objects.select_related("turn")
+    jobs.run_pending(rows, _run, attempts=MAX_ATTEMPTS, why_field="error")
 
 
 def _run(investigation: Investigation) -> None:
-    row = Investigation.objects.filter(pk=investigation.pk)
-    if investigation.attempts >= MAX_ATTEMPTS:
-        row.update(status=Investigation.Status.FAILED, error="The worker stopped each time that it tried.")
-        return
-    row.update(attempts=investigation.attempts + 1)
-    try:
-        report: Replay | Diagnosis | Findings
-        if investigation.kind == Investigation.Kind.REPLAY:
-            report = replay(investigation.turn, msgspec.convert(investigation.options, Changes))
-        elif investigation.kind == Investigation.Kind.TRIAL:
-            report = carry_out(investigation.turn, msgspec.convert(investigation.options, Trial))
-        else:
-            report = diagnose(investigation.turn, msgspec.convert(investigation.options, Expectation))
-    except Exception as error:
-        logger.exception("%s failed", investigation)
-        row.update(status=Investigation.Status.FAILED, error=describe(error))
+    turn, options = investigation.turn, investigation.options
+    report: Replay | Diagnosis | Findings
+    if investigation.kind == Investigation.Kind.REPLAY:
+        report = replay(turn, msgspec.convert(options, Changes))
+    elif investigation.kind == Investigation.Kind.TRIAL:
+        report = carry_out(turn, msgspec.convert(options, Trial))
     else:
-        row.update(status=Investigation.Status.DONE, report=msgspec.to_builtins(report))
+        report = diagnose(turn, msgspec.convert(options, Expectation))
+    row = Investigation.objects.filter(pk=investigation.pk)
+    row.update(status=Investigation.Status.DONE, report=msgspec.to_builtins(report))

@@ -7,7 +7,7 @@ from typing import Self
 
 import msgspec
 
-from chat.corpus.fixes import answers, exclusions, synonyms
+from chat.corpus.fixes import answers, exclusions, pulls, synonyms
 from chat.corpus.fixes.rules import Rules
 from chat.corpus.models import IndexState
 from chat.corpus.queries import (
@@ -51,7 +51,13 @@ class LiveIndex:
             answer = next((each for each in self.fixes.answers if each.fix == request.fix), None)
             if answer is None:  # It has been undone since this request was recorded.
                 return SearchResult((), 0)
-            return await answers.evidence(self.fixes, answer, request, self.languages)
+            return await answers.evidence(self.fixes, answer, request.language, self.languages)
+        found = await self._in_the_sites_words(request)
+        return (
+            await pulls.applied(self.fixes, request, found, self.languages) if self.fixes.answers else found
+        )
+
+    async def _in_the_sites_words(self, request: SearchRequest) -> SearchResult:
         if not (self.fixes.synonyms or self.fixes.exclusions):
             return await hybrid.search(request, self.languages)
         question, used = self._reworded(request.question)

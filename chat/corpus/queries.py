@@ -49,6 +49,8 @@ class Hit:
     score: float
     scores: dict[str, float] = field(default_factory=dict)
     """What each ranker that saw it gave it: `keyword`, `vector`, `rerank`."""
+    preferred: bool = False
+    """The owner chose it, with a fix."""
 
     @property
     def url(self) -> str:

@@ -1,6 +1,5 @@
 """Quoter: an answer in the site's own words, for when no model writes one."""
 
-import itertools
 import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +14,6 @@ from chat.text.terms import question_terms, terms
 
 QUOTE_CHARACTERS = 540  # With the lead-in and the marks, a quoted answer stays within 600.
 SHORT_CHARACTERS = 180
-PREFERRED_CHARACTERS, MAX_PREFERRED = 1500, 3
 MAX_SECTIONS = 8
 
 Quoted = list[tuple[Hit, str]]
@@ -30,8 +28,8 @@ async def answer(run: Context, plan: Plan, findings: Findings) -> tuple[str, tup
             s.question for s, found in zip(plan.searches[1:], findings.each[1:], strict=True) if not found
         ]
         notes = [words.nothing_on.format(side=markdown.escape(side)) for side in lacking if len(quotes) < 2]
-    elif findings.search and findings.search.fix:
-        quotes = _preferred(findings.each[0])
+    elif any(hit.preferred for hit in findings.evidence):
+        quotes = await _preferred(run, plan, findings)
     else:
         quotes = await _quotes(run, _request(run, plan, findings))
     if not quotes:
@@ -63,11 +61,13 @@ def _request(run: Context, plan: Plan, findings: Findings) -> QuoteRequest:
     return replace(asked, question=" ".join((search.question, *search.alternatives)), defines=search.defines)
 
 
-def _preferred(evidence: Sequence[Hit]) -> Quoted:
+async def _preferred(run: Context, plan: Plan, findings: Findings) -> Quoted:
     """Whole passages: the question's words have failed once already, so they do not choose sentences."""
-    sizes = itertools.accumulate(len(hit.text) for hit in evidence)
-    fitting = sum(size <= PREFERRED_CHARACTERS for size in sizes)
-    return [(hit, hit.text) for hit in evidence[: min(max(fitting, 1), MAX_PREFERRED)]]
+    quotes = [(hit, hit.text) for hit in findings.evidence if hit.preferred]
+    others = tuple(hit for hit in findings.evidence if not hit.preferred)
+    if run.has_model("writer") or (findings.search and findings.search.fix):
+        return quotes  # The others are for a model to judge.
+    return quotes + (await _quotes(run, replace(_request(run, plan, findings), evidence=others)))[:1]
 
 
 async def _of_each_side(run: Context, plan: Plan, findings: Findings) -> Quoted:

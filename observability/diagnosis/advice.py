@@ -46,7 +46,7 @@ FOR_CAUSE = {
     ),
     Cause.RANKING: Advice(f"{_PREFER} If what came first should never be cited, exclude that instead."),
     Cause.UNSURE: Advice(f"{_PREFER} It is then used, however unsure search is."),
-    Cause.QUOTE: Advice("Write the answer, or give the part that answers a heading of its own on the page."),
+    Cause.QUOTE: Advice("Prefer the passage that answers. It is then used whole."),
     Cause.WRITER: Advice(
         "Write the answer.", with_a_model="A stronger `writer_model` may mend others like it."
     ),

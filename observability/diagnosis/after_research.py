@@ -3,7 +3,7 @@
 from chat.pipeline import citations
 from chat.pipeline.run import Outcome
 from chat.text.terms import terms
-from observability.diagnosis import misreading
+from observability.diagnosis import advice, before_writing
 from observability.diagnosis.case import WRITING, Case, answer_again, quotes_of
 from observability.diagnosis.report import Cause
 from observability.expectations import Expectation
@@ -55,25 +55,16 @@ def _cites_expected(case: Case, draft: str) -> bool:
 
 def why_unquoted(case: Case, wanted: Expectation) -> Cause | None:
     """With no model, the answer is a few sentences of the best one or two passages."""
-    quotes = quotes_of(case.run)
-    own = [(hit, text) for hit, text in quotes if wanted.rank_in([hit])]
+    own = next(((hit, text) for hit, text in quotes_of(case.run) if wanted.rank_in([hit])), None)
     if case.is_met_by(case.run):
-        if not (wanted.passage and own and not wanted.text) or set(terms(own[0][0].text)) <= set(
-            terms(own[0][1])
-        ):
+        is_cut = own and wanted.passage and not wanted.text and set(terms(own[0].text)) - set(terms(own[1]))
+        if not is_cut:
             return None
-    elif not case.is_met_by(case.research_again()) and (cause := misreading.explain(case, wanted)):
-        return cause
-    if own:
-        return case.conclude(
-            Cause.QUOTE, "recording", f"Only this part of that passage was quoted: {own[0][1]}"
-        )
-    if quotes:
-        fact = f"With no model, only the best passages are quoted, and {quotes[0][0].url} was ahead of it."
-        return case.conclude(Cause.RANKING, "recording", fact)
-    if any(found.evidence and (found.odds or 0) < 0 for _, found in case.searches):
-        return case.conclude(Cause.UNSURE, "recording", "Search was not sure enough of it to quote it.")
-    return case.leave_open("recording", "The answer quotes no passage.")
+    elif case.is_met_by(case.research_again()):
+        return case.leave_open("rerun", "The same question gets it right today.", advice.SEE_TODAYS)
+    if own is None:
+        return before_writing.why_passed_over(case, wanted)
+    return case.conclude(Cause.QUOTE, "recording", f"Only this part of that passage was quoted: {own[1]}")
 
 
 def why_unused(case: Case) -> Cause:

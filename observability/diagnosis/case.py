@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from chat.corpus.fixes import places
 from chat.corpus.fixes.rules import Rules
 from chat.corpus.queries import Hit, PageRef, SearchRequest, SearchResult
 from chat.models import Page, Passage
@@ -180,15 +181,14 @@ def gone_since(hits: Sequence[Hit]) -> list[Hit]:
 
 
 def where_on_site(expected: Expectation) -> str | None:
-    """The URL of a page of today's index that holds what was expected, or of its section if that is known."""
+    """The address of a page of today's index that holds what was expected, or of the very place."""
     passages = Passage.objects.order_by("page", "position")
     if expected.page:
         passages = passages.filter(page__url__in=expected.urls)
     if expected.passage:
         passages = passages.filter(hash=expected.passage)
-    for url, anchor, title, headings, text in passages.values_list(
-        "page__url", "anchor", "page__title", "headings", "text"
-    ).iterator():
+    columns = "page__url", "hash", "page__title", "headings", "text"
+    for url, digest, title, headings, text in passages.values_list(*columns).iterator():
         if contains("\n".join((title, *headings, text)), expected.text):
-            return f"{url}#{anchor}" if anchor and (expected.text or expected.passage) else str(url)
+            return str(loop.wait(places.around(url, digest)) if expected.text or expected.passage else url)
     return None

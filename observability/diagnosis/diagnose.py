@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from chat.corpus.queries import Hit
 from chat.models import ChatLog, Page
 from chat.runtime import loop
 from chat.text import scripts
@@ -24,7 +25,7 @@ from observability.replay import subject
 
 _MENDED_BY_PREFERRING = {
     *(Cause.INTENT, Cause.SPELLING, Cause.HISTORY, Cause.CURRENT_PAGE),
-    *(Cause.RETRIEVAL, Cause.RANKING, Cause.UNSURE),
+    *(Cause.RETRIEVAL, Cause.RANKING, Cause.UNSURE, Cause.QUOTE, Cause.UNDETERMINED),
 }
 
 
@@ -44,19 +45,26 @@ def diagnose(log: ChatLog, expected: Expectation, *, offer: bool = True) -> Diag
     cause = (caching.explain(case, turn) if log.cached else None) or explain(case)
 
     place = where_on_site(case.expected) if case.expected else None
-    is_placed = place and (case.expected.passage or case.expected.text)
-    offer = offer and bool(expected.search or not is_placed)
-    passages = likeliest.passages(log, expected.search.strip()) if offer else []
+    passages = _to_pick_from(log, case.expected, place) if offer else []
     next_step = case.advice or advice.FOR_CAUSE[cause]
     if next_step.action is Action.PICK and not passages:
         next_step = advice.WRITE_IT
     words = next_step.worded(has_model=bool(loop.wait(saved_settings.current()).model_for("writer")))
+    if case.expected.passage and next_step.action is Action.FIX and cause in _MENDED_BY_PREFERRING:
+        words += " If another part of that page answers better, it is among the remedies that fit."
     if log.cached and cause not in (Cause.CACHE, Cause.UNDETERMINED, Cause.CONTENT_CHANGED):
         words += " The cache repeats this answer until its entry is evicted or retired."
     page = (case.page or place or "") if cause in _MENDED_BY_PREFERRING else ""
     return Diagnosis(
         log.trace_id, cause, tuple(case.findings), words, next_step.action, page, tuple(passages)
     )
+
+
+def _to_pick_from(log: ChatLog, expected: Expectation, place: str | None) -> list[Hit]:
+    """The likeliest pages until the page is known, and then its likeliest passages until one of those is."""
+    if expected.search.strip() or not place:
+        return likeliest.passages(log, expected.search.strip())
+    return [] if expected.passage or expected.text else likeliest.on_page(log, place)[: likeliest.OFFERED]
 
 
 def settle_the_page(case: Case) -> None:

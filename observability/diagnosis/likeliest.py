@@ -3,12 +3,16 @@
 The turn's own search has failed, so this one spends seconds where a visitor's has milliseconds.
 """
 
+import itertools
+import math
 from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import replace
 
-from chat.corpus.fixes import exclusions
-from chat.corpus.live import LiveIndex
+from chat.corpus.fixes import exclusions, places
+from chat.corpus.fixes.answers import closeness
+from chat.corpus.fixes.rules import stored
+from chat.corpus.index import fields
 from chat.corpus.queries import Hit, SearchRequest
 from chat.corpus.search import ranking
 from chat.corpus.search.retrieval import Candidate, Pool, Scope, retrieve
@@ -20,7 +24,7 @@ from chat.pipeline.ports import ModelPort, Recorder, SearchPort
 from chat.pipeline.run import Run
 from chat.providers import reranking
 from chat.providers.errors import ProviderError
-from chat.runtime import db, loop
+from chat.runtime import loop
 from chat.text import english
 from observability.diagnosis.case import todays_models
 from observability.models import Feedback
@@ -28,20 +32,66 @@ from observability.replay import rerun, subject
 from observability.replay.subject import Subject
 
 OFFERED = 5
-READ, READ_OF_A_PAGE, READ_CHARACTERS = 30, 3, 900
+READ, READ_OF_A_PAGE, READ_CHARACTERS = 24, 2, 700
 """What the reranker reads, shared among the wordings."""
-KEYWORD_DISCOUNT, RERANK_WEIGHT = 0.5, 0.06
-"""Most bad answers come of words that matched the wrong page, so meaning counts for more here."""
+RERANK_WEIGHT, LENGTH_WEIGHT, NEAR_BONUS, UNLIKELY_PENALTY = 0.008, 0.016, 0.03, 0.1
+"""Each is on the scale of a cosine. A short passage is near many questions, and answers few."""
+FULL_LENGTH = 600
+"""In bytes."""
 
 
 def passages(log: ChatLog, words: str = "") -> list[Hit]:
     """Up to five, best first, each from another page. An owner's `words` are searched for instead.
 
-    Where the turn has a model, this makes two calls to it.
+    Where the turn has a model, this and the two below make two calls to it.
     """
+    return [page[0].hit() for page in _pages(log, words)[:OFFERED]]
+
+
+def anywhere(log: ChatLog) -> list[Hit]:
+    """Best first. The second passage of the first page is about as likely as the first of the third."""
+    pages = enumerate(_pages(log), 1)
+    found = [(rank * (1 + 2 * at), c) for rank, page in pages for at, c in enumerate(page)]
+    return [candidate.hit() for _, candidate in sorted(found, key=lambda pair: pair[0])]
+
+
+def on_page(log: ChatLog, url: str) -> list[Hit]:
+    """The passages of one page, best first."""
+    turn, rules = subject.load(log), stored()
+    parts = (part for part in loop.wait(places.parts(url)) if part.url == url)
+    if not (only := frozenset(part.id for part in parts if not rules.excludes(url, part.anchor))):
+        return []
+    wordings, orders = _wordings(turn), []
+    for request in wordings:
+        pool = loop.wait(retrieve(request, scope=Scope(only=only)))
+        orders.append(_ranked(turn, request, pool, READ // 2 // len(wordings), READ))
+    in_turns = itertools.chain.from_iterable(zip(*orders, strict=False))
+    return [candidate.hit() for candidate in {c.hash: c for c in in_turns}.values()]
+
+
+def _pages(log: ChatLog, words: str = "") -> list[list[Candidate]]:
+    """The passages of each page. The wordings take turns, so that those gone astray cannot fill the list."""
     turn = subject.load(log)
     wordings = [SearchRequest(words, languages.answer_language(log.question))] if words else _wordings(turn)
-    return loop.wait(_best_pages(wordings, rerank=turn.input.config.reranker_enabled))
+    hidden = loop.wait(exclusions.passages(stored().exclusions))
+    orders = []
+    for request in wordings:
+        pages = defaultdict(list)
+        read = max(READ // len(wordings), 2 * OFFERED)
+        for candidate in _ranked(turn, request, _two_deep(request, hidden), read, READ_OF_A_PAGE):
+            pages[candidate.translation_key].append(candidate)
+        orders.append(pages.items())
+    merged: dict[str, list[Candidate]] = {}
+    for key, page in filter(None, itertools.chain(*itertools.zip_longest(*orders))):
+        merged.setdefault(key, _in_one_language(page))
+    return list(merged.values())
+
+
+def _in_one_language(page: list[Candidate]) -> list[Candidate]:
+    """The visitor's, if it was found. A section ranks as well as it does in any language."""
+    anchors = [candidate.anchor for candidate in page]
+    url = min(page, key=lambda c: c.has_translation).page.url
+    return sorted((c for c in page if c.page.url == url), key=lambda c: anchors.index(c.anchor))
 
 
 def _wordings(turn: Subject) -> list[SearchRequest]:
@@ -50,13 +100,14 @@ def _wordings(turn: Subject) -> list[SearchRequest]:
     alone = SearchRequest(given.question, languages.answer_language(given.question, given.history))
     own = turn.run.searches[:1] if turn.run and not log.cached else []
     understood = replace(alone, question=log.standalone_question or alone.question)
-    wordings = [alone, understood]
+    wordings = [understood, alone]
     for call in own:
         corrections = call.reply.corrections if call.reply else {}
         wordings.append(replace(alone, question=english.corrected(alone.question, corrections)))
     focus = given.history.focus
     if near := (*focus.pages, *([given.page.url] if given.page else ())) or focus.questions:
-        wordings.append(replace(understood, earlier=focus.questions, near=near, lean=1))
+        joined = " ".join((*focus.questions[:1], alone.question))
+        wordings.append(replace(alone, question=joined, near=near, lean=1))
     if note := Feedback.objects.filter(turn=log).values_list("note", flat=True).first():
         wordings.append(replace(alone, question=f"{note[:200]} {alone.question}"))
     wordings.append(expanded := _expanded(turn, understood))
@@ -79,55 +130,36 @@ def _expanded(turn: Subject, request: SearchRequest) -> SearchRequest:
     return request
 
 
-async def _best_pages(wordings: list[SearchRequest], *, rerank: bool) -> list[Hit]:
-    """The wordings take turns, so that those which have gone astray cannot fill the list."""
-    votes: dict[str, float] = defaultdict(float)
-    best: dict[str, tuple[int, Candidate]] = {}
-    for request in wordings:
-        read = max(READ // len(wordings), 3 * OFFERED) if rerank else 0
-        for place, candidate in enumerate(await _pages(request, read), 1):
-            key = candidate.translation_key
-            votes[key] += 1 / place
-            if key not in best or place < best[key][0]:
-                best[key] = place, candidate
-    order = sorted(votes, key=lambda key: (best[key][0], -votes[key]))
-    return [best[key][1].hit() for key in order[:OFFERED]]
-
-
-async def _pages(request: SearchRequest, read: int) -> list[Candidate]:
-    """The best passage of each page, best first. A page and its translations are one."""
-    pool = await _two_deep(request)
-    ranking.rank(pool, request)  # For its scores: the order that it returns has dropped translations.
-    for candidate in pool.candidates:
-        candidate.score -= KEYWORD_DISCOUNT * candidate.keyword * (candidate.vector is not None)
-    ranked = sorted(pool.candidates, key=lambda c: -c.score)
-    if read:
-        with suppress(ProviderError):  # The order so far is only a little worse.
-            ranked = await _reranked(request.question, ranked, read)
-    pages: dict[str, list[Candidate]] = defaultdict(list)
-    for candidate in ranked:
-        pages[candidate.translation_key].append(candidate)
-    return [next((c for c in found if not c.has_translation), found[0]) for found in pages.values()]
-
-
-async def _two_deep(request: SearchRequest) -> Pool:
+def _two_deep(request: SearchRequest, hidden: frozenset[int]) -> Pool:
     """A visitor's candidates, which can all be from one page, and as many again from other pages."""
-    excluded = await exclusions.passages((await LiveIndex.now()).fixes.exclusions)
-    pool = await retrieve(request, scope=Scope(excluded))
-    seen = await db.select(Passage.objects.filter(page__in={c.page_id for c in pool.candidates}), "pk")
-    others = await retrieve(request, scope=Scope(excluded.union(pk for (pk,) in seen)))
+    pool = loop.wait(retrieve(request, scope=Scope(hidden)))
+    seen = Passage.objects.filter(page__in={c.page_id for c in pool.candidates}).values_list("pk", flat=True)
+    others = loop.wait(retrieve(request, scope=Scope(hidden.union(seen))))
     return replace(pool, candidates=[*pool.candidates, *others.candidates])
 
 
-async def _reranked(question: str, ranked: list[Candidate], count: int) -> list[Candidate]:
-    seen: Counter[str] = Counter()
-    read: list[Candidate] = []
-    for candidate in ranked:
+def _ranked(turn: Subject, request: SearchRequest, pool: Pool, read: int, of_a_page: int) -> list[Candidate]:
+    ranking.rank(pool, request)  # For its scores: the order that it returns has dropped translations.
+    for candidate in pool.candidates:
+        candidate.score = _promise(candidate)
+    ranked, seen = sorted(pool.candidates, key=lambda c: -c.score), Counter[str]()
+    best: list[Candidate] = []
+    for candidate in ranked if turn.input.config.reranker_enabled else ():
         seen[candidate.translation_key] += 1
-        if seen[candidate.translation_key] <= READ_OF_A_PAGE and len(read) < count:
-            read.append(candidate)
-    logits = await reranking.rerank(question, [c.whole[:READ_CHARACTERS] for c in read])
-    for candidate, logit in zip(read, logits, strict=True):
-        candidate.rerank = logit
-    read.sort(key=lambda c: -c.score - RERANK_WEIGHT * (c.rerank or 0))
-    return [*read, *(c for c in ranked if c.rerank is None)]
+        if seen[candidate.translation_key] <= of_a_page and len(best) < read:
+            best.append(candidate)
+    with suppress(ProviderError):  # The order so far is only a little worse.
+        logits = loop.wait(reranking.rerank(request.question, [c.whole[:READ_CHARACTERS] for c in best]))
+        for candidate, logit in zip(best, logits, strict=True):
+            candidate.rerank = logit
+            candidate.score += RERANK_WEIGHT * (logit - min(logits))
+    return sorted(ranked, key=lambda c: -c.score)
+
+
+def _promise(candidate: Candidate) -> float:
+    page = candidate.page
+    is_unlikely = candidate.lists_links or fields.is_release_notes(page.title, page.url)
+    length = LENGTH_WEIGHT * math.log(min(len(candidate.text.encode()) + 1, FULL_LENGTH))
+    return (
+        closeness(candidate.hit()) + length + NEAR_BONUS * candidate.is_near - UNLIKELY_PENALTY * is_unlikely
+    )

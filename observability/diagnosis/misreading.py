@@ -60,16 +60,15 @@ def _intent(case: Case, wanted: Expectation) -> Cause | None:
 def _spelling(case: Case, wanted: Expectation) -> Cause | None:
     given = case.run.input
     for slip, taken in understanding.of(case.run).corrections.items():
-        meant = _closest_word(slip, wanted)
-        if meant == taken:
+        if (meant := _closest_word(slip, wanted)) == taken:
             continue
-        # What stands in backticks is never corrected.
-        asked = english.corrected(given.question, {slip: meant or f"`{slip}`"})
-        if case.is_mended_in(case.research_again(replace(given, question=asked)), wanted):
-            case.note("recording", f"“{slip}” was corrected to “{taken}”.")
-            return case.conclude(
-                Cause.SPELLING, "rerun", f"Read as “{meant or slip}”, it finds what you expect."
-            )
+        case.note("recording", f"“{slip}” was corrected to “{taken}”.")
+        for reading in filter(None, (meant, f"`{slip}`")):  # What stands in backticks is never corrected.
+            asked = english.corrected(given.question, {slip: reading})
+            if case.is_mended_in(case.research_again(replace(given, question=asked)), wanted):
+                fact = f"Read as “{reading.strip('`')}”, it finds what you expect."
+                return case.conclude(Cause.SPELLING, "rerun", fact)
+        case.note("rerun", f"Left as “{slip}”, it does not find what you expect either.")
     return None
 
 

@@ -11,9 +11,10 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from chat.corpus.fixes import exclusions, matching, rules, synonyms
+from chat.corpus.fixes import exclusions, matching, pulls, rules, synonyms
 from chat.corpus.fixes.rules import Rules
 from chat.corpus.index import fields, store
+from chat.corpus.queries import SearchRequest
 from chat.models import ChatLog
 from chat.pipeline import facade, fixed
 from chat.pipeline.config import RagConfig
@@ -95,7 +96,11 @@ class Backtest:
 
     def search(self) -> Report:
         """Calls no chat model."""
-        self._questions, self._in_force = _recent(self.last), rules.stored()
+        logs = ChatLog.objects.filter(scope=ChatLog.Scope.PRODUCTION, status=ChatLog.Status.COMPLETED)
+        return self.of(logs.order_by("-created_at")[: self.last])
+
+    def of(self, logs: Iterable[ChatLog]) -> Report:
+        self._questions, self._in_force = _distinct(logs), rules.stored()
         self._config = loop.wait(saved_settings.current())
         loop.wait(live.load_local_models(self._config))
         return self._report(loop.wait(self._each(self._questions.values(), self._searched)))
@@ -157,11 +162,10 @@ class Backtest:
         return Report(count, changes, unasked, len(unasked) * sum(spent) // len(spent), failed)
 
 
-def _recent(last: int) -> dict[str, _Question]:
+def _distinct(logs: Iterable[ChatLog]) -> dict[str, _Question]:
     """By trace id. Turns that had the same input and the same answer count as one."""
-    logs = ChatLog.objects.filter(scope=ChatLog.Scope.PRODUCTION, status=ChatLog.Status.COMPLETED)
     alike: dict[bytes, _Question] = {}
-    for log in logs.order_by("-created_at")[:last]:
+    for log in logs:
         key = msgspec.json.encode((log.question, log.page_url, log.input_turns, log.answer))
         if key in alike:
             alike[key].times_asked += 1
@@ -188,7 +192,10 @@ async def _may_touch(remedy: Remedy, turn: Subject, config: RagConfig) -> bool:
     alone, given, recorded = remedy.added_to(Rules()), turn.input, turn.run
     match remedy.kind:
         case Kind.PAGE | Kind.ANSWER:
-            return await matching.best(alone.answers, fixed.asked(given)) is not None
+            own = SearchRequest(given.question, "", earlier=given.history.focus.questions)
+            requests = (own, *(call.request for call in (recorded.searches if recorded else ())))
+            pulled = [each for request in requests for each in await pulls.alike(alone, request)]
+            return bool(pulled or await matching.best(alone.answers, fixed.asked(given)))
         case Kind.SYNONYM:
             return any(synonyms.occurs(remedy.text, text) for text in _searched_for(given, recorded))
         case Kind.EXCLUDE if (

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
 from chat.corpus import urls
-from chat.corpus.fixes import answers, rules, synonyms
+from chat.corpus.fixes import places, rules, synonyms
+from chat.corpus.fixes.places import Place
 from chat.corpus.queries import Asked
 from chat.models import Page, Passage
 from chat.pipeline import fixed, markdown
 from chat.pipeline.run import RunInput
+from chat.runtime import loop
 from chat.turn import saved_settings
 from observability.fixes.remedies import Kind, Remedy
 from observability.pages import PageNames
@@ -36,7 +39,7 @@ def read(kind: Kind, value: str, given: RunInput, question: str = "", links: Seq
         raise RemedyError(f"The {'URL' if kind in (Kind.PAGE, Kind.EXCLUDE) else kind} is empty.")
     match kind:
         case Kind.PAGE:
-            return Remedy(kind, asked, (_shown(_place(value, answers.TOP)),))
+            return Remedy(kind, asked, (_preferred(value),))
         case Kind.EXCLUDE:
             return Remedy(kind, asked, (_to_exclude(value),))
         case Kind.ANSWER:
@@ -65,6 +68,14 @@ def _place(name: str, *other_anchors: str) -> str:
     if anchor and unquote(anchor) not in known:
         raise RemedyError(f"{found[0]} has no section #{anchor}. It has: {', '.join(known) or 'none'}.")
     return f"{found[0]}#{known[unquote(anchor)]}" if anchor else found[0]
+
+
+def _preferred(name: str) -> str:
+    words = Place.at(name).words
+    place = replace(Place.at(_shown(_place(name.partition(":~:")[0], places.TOP))), words=words)
+    if not any(map(place.holds, loop.wait(places.parts(place.url)))):
+        raise RemedyError(f"No passage of {replace(place, words='')} has the words {words!r}.")
+    return str(place)
 
 
 def _shown(place: str) -> str:

@@ -1,17 +1,17 @@
 """What a turn would be answered today, with a remedy that is not saved yet."""
 
 import asyncio
-import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
 from chat.corpus import urls
 from chat.corpus.errors import SourceError
-from chat.corpus.fixes import answers, rules
-from chat.corpus.fixes.rules import Answer, Rules
+from chat.corpus.fixes import places, rules
+from chat.corpus.fixes.places import Place
+from chat.corpus.fixes.rules import Rules
 from chat.corpus.ingest import unindexed
-from chat.corpus.queries import Asked, Hit, SearchRequest
+from chat.corpus.queries import Hit
 from chat.models import CacheEntry, ChatLog, Source
 from chat.pipeline import fixed
 from chat.pipeline.config import RagConfig
@@ -19,19 +19,18 @@ from chat.pipeline.run import Call, RunInput
 from chat.providers import reranking
 from chat.providers.messages import ModelReply, ModelRequest
 from chat.runtime import loop
-from chat.text.scripts import detect
 from chat.turn import saved_settings
 from observability.console.run_page import cache_entry_of
-from observability.diagnosis import likeliest
-from observability.fixes.remedies import UNSAVED, Kind, Remedy
-from observability.models import Investigation
+from observability.diagnosis import earlier, likeliest
+from observability.fixes.remedies import Kind, Remedy
 from observability.replay import rerun, subject
 from observability.replay.rerun import Rerun
 from observability.replay.subject import Subject
 
 AT_ONCE = 4
 """Reruns: enough to keep the local models and a provider busy, and within the reranker's queue."""
-MORE_SECTIONS, NAMED_SECTIONS = 2, 4
+PLACES, PLACES_WITH_A_MODEL = 12, 6
+"""How many parts of pages are tried. With a model, each costs an answer."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,14 +87,14 @@ def all_that_fit(log: ChatLog) -> list[Attempt]:
 
 
 async def _attempts(turn: Subject, remedies: list[Remedy], in_force: Rules) -> list[Attempt]:
-    config, places = await saved_settings.current(), asyncio.Semaphore(AT_ONCE)
+    config, room = await saved_settings.current(), asyncio.Semaphore(AT_ONCE)
     reranking.known.set({})
 
     async def tried(remedy: Remedy) -> Attempt:
         if remedy.kind is Kind.SYNC:
             return Attempt(remedy, None, "What it gives is known only once it is done.")
         keeping = [] if remedy.kind is Kind.EVICT else model_replies(turn)
-        async with places:
+        async with room:
             again = await rerun.changed(
                 today(turn, remedy.applied_to(config)), keeping, fixes=remedy.added_to(in_force)
             )
@@ -112,44 +111,27 @@ def _candidates(turn: Subject) -> Iterator[Remedy]:
         yield Remedy(Kind.EVICT, asked)
     if any(map(_has_edits, Source.objects.all())):
         yield Remedy(Kind.SYNC, asked)
-    config, cited = loop.wait(saved_settings.current()), [page["url"] for page in turn.log.sources[:1]]
-    places = _places(turn.log, cited, asked, rerank=config.reranker_enabled)
-    yield from (Remedy(Kind.PAGE, asked, (place,)) for place in places)
-    yield from (Remedy(Kind.EXCLUDE, asked, (url,)) for url in cited)
+    config = loop.wait(saved_settings.current())
+    most = PLACES_WITH_A_MODEL if config.model_for("writer") else PLACES
+    yield from (Remedy(Kind.PAGE, asked, (place,)) for place in _places(turn.log, most))
+    yield from (Remedy(Kind.EXCLUDE, asked, (page["url"],)) for page in turn.log.sources[:1])
     with_a_model = ("multi_query_enabled", "hyde_enabled") if config.model_for("writer") else ()
     for name in ("reranker_enabled", "page_index_enabled", *with_a_model):
         if not getattr(config, name):
             yield Remedy(Kind.SETTING, asked, settings={name: True})
 
 
-def _places(log: ChatLog, cited: list[str], asked: Asked, *, rerank: bool) -> list[str]:
-    """The pages and sections that a fix might prefer."""
-    sections = functools.cache(lambda url: loop.wait(_sections(url, asked, rerank=rerank)))
-    hits = likeliest.passages(log)
-    places = list(map(_place_of, hits))
-    # As often as not the page was right, and the passage wrong.
-    for url in dict.fromkeys((*cited, *(hit.page.url for hit in hits[:1]))):
-        places += [section for section in sections(url) if section not in places][:MORE_SECTIONS]
-    if named := _diagnosed(log):  # The owner has said which page is right, so its sections come first.
-        places = list(dict.fromkeys((named, *sections(named.partition("#")[0])[:NAMED_SECTIONS], *places)))
-    return places
+def _places(log: ChatLog, most: int) -> list[str]:
+    """Most are of the page that the owner has told a diagnosis is right, if there is one."""
+    named = Place.at(earlier.page(log))
+    hits = likeliest.on_page(log, named.url) if named.url else []
+    own = [str(named)] * bool(named.anchor or named.words) + _around(hits[:most])
+    others = _around([hit for hit in likeliest.anywhere(log) if hit.page.url != named.url][: 2 * most])
+    return list(dict.fromkeys([*list(dict.fromkeys(own))[: 3 * most // 4], *others]))[:most]
 
 
-async def _sections(url: str, asked: Asked, *, rerank: bool) -> list[str]:
-    """The page's sections, likeliest first."""
-    request = SearchRequest(asked.question, detect(asked.question), rerank)
-    found = await answers.evidence(Rules(), Answer(UNSAVED, asked, urls=(url,)), request, ())
-    return list(dict.fromkeys(map(_place_of, found.candidates)))
-
-
-def _place_of(hit: Hit) -> str:
-    return hit.url if hit.anchor else f"{hit.url}#{answers.TOP}"
-
-
-def _diagnosed(log: ChatLog) -> str:
-    """The page or section that the latest diagnosis would have a fix prefer, if there is one."""
-    reports = log.investigations.filter(kind=Investigation.Kind.DIAGNOSIS, report__isnull=False)
-    return next(filter(None, reports.values_list("report__page", flat=True)), "")
+def _around(hits: list[Hit]) -> list[str]:
+    return [str(loop.wait(places.around(hit.page.url, hit.hash))) for hit in hits]
 
 
 def _has_edits(source: Source) -> bool:

@@ -1,48 +1,35 @@
 """Evaluations as rows: run on a worker, stored, and read back."""
 
-import logging
 from dataclasses import replace
 
 import msgspec
 from django.db import transaction
 
 from chat.pipeline.config import RagConfig
-from chat.pipeline.ports import describe
-from chat.runtime import locks, loop
+from chat.runtime import loop
 from chat.turn import saved_settings
+from observability import jobs
 from shadow.evaluation import comparison, tables
 from shadow.evaluation.cases import Dataset, EvaluationError
 from shadow.evaluation.evaluation import Evaluation, Reference, evaluate
 from shadow.models import SavedEvaluation, SavedResult
 
-logger = logging.getLogger(__name__)
-
-MAX_ATTEMPTS = 2  # A worker that dies leaves its row pending, and every attempt costs tokens.
+MAX_ATTEMPTS = 2  # Every attempt costs tokens.
 KEPT = 50
 """Evaluations of one dataset."""
 
 
 def run_pending() -> None:
-    pending = SavedEvaluation.objects.filter(status=SavedEvaluation.Status.PENDING).order_by("pk")
-    with locks.exclusive("evaluations") as held:
-        while held and (row := pending.first()):
-            _run(row)
+    jobs.run_pending(SavedEvaluation.objects.all(), _run, attempts=MAX_ATTEMPTS, why_field="conclusion")
 
 
 def _run(row: SavedEvaluation) -> None:
-    stored = SavedEvaluation.objects.filter(pk=row.pk)
     try:
-        if row.attempts >= MAX_ATTEMPTS:
-            raise EvaluationError("The worker stopped each time that it tried.")
-        stored.update(attempts=row.attempts + 1)
         saved, dataset = loop.wait(saved_settings.current()), row.dataset.load()
         config = replace(saved, **saved_settings.parse(row.changes))
         store(row, evaluate(dataset, config, _reference(row, dataset, saved)))
     except (EvaluationError, saved_settings.SettingError) as error:
-        stored.update(status=SavedEvaluation.Status.FAILED, conclusion=str(error))
-    except Exception as error:
-        logger.exception("%s failed", row)
-        stored.update(status=SavedEvaluation.Status.FAILED, conclusion=describe(error))
+        raise jobs.JobError(str(error)) from None
 
 
 def _reference(row: SavedEvaluation, dataset: Dataset, saved: RagConfig) -> Reference | None:

@@ -323,6 +323,37 @@ def test_a_passage_that_came_first_but_was_not_used_is_unsure(visitor, cause):
     assert (reply.outcome, cause(reply, "--expect-page", "sourdough")) == ("declined", "unsure")
 
 
+def test_a_rank_is_not_blamed_where_the_page_alone_would_be_declined(visitor, site):
+    site.write("tea", "Tea", "Green leaves keep for a year, in a tin and far from any yeast, damp or light.")
+    reply = visitor.ask("Which kombucha scoby outcompetes yeast?")
+
+    found = diagnose(reply.log, Expectation("tea"))
+
+    assert (reply.outcome, found.cause, found.evidence[-1].layer) == ("declined", "unsure", "rerun")
+    assert "ranked that page 2 of" in found.evidence[-2].fact
+
+
+@pytest.mark.parametrize(
+    "question", ["Which kombucha scoby outcompetes a dividend?", "What is the expense ratio?"]
+)
+def test_the_cause_is_the_same_whichever_wrong_passage_of_the_page_is_picked(visitor, question):
+    reply = visitor.ask(question)
+    unquoted = [
+        hit for hit in diagnose(reply.log, Expectation(f"{SITE}/etf/")).passages if hit.text not in reply.text
+    ]
+
+    causes = [diagnose(reply.log, Expectation.of(hit)).cause for hit in unquoted]
+
+    assert causes == (["unsure"] * 3 if reply.outcome == "declined" else ["quote"] * 2)
+
+
+def test_a_wrong_correction_is_told_even_where_it_is_not_the_cause(visitor):
+    found = diagnose(visitor.ask("How is Dockr installed?").log, Expectation("sourdough"))
+
+    assert found.cause != "spelling"
+    assert "“Dockr” was corrected to “docker”." in [finding.fact for finding in found.evidence]
+
+
 def test_the_wrong_part_of_the_right_passage_is_the_quote_and_its_advice_needs_no_model(visitor, site):
     filler = " ".join(f"Step {n} of the brew takes patience and a steady hand." for n in range(20))
     site.write("tea", "Green tea", f"Green tea is steeped with care. {filler} Use 88 °C.")

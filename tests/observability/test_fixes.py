@@ -1,9 +1,12 @@
 import json
+from dataclasses import replace
 
 import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
+from chat.corpus.documents import Chunk
+from chat.corpus.fixes import matching
 from chat.models import CacheEntry, ChatLog, RagSettings
 from chat.runtime import db
 from observability import investigations, tasks
@@ -132,6 +135,110 @@ def test_the_page_given_to_a_diagnosis_is_the_first_remedy(visitor, fix, command
     ]
 
 
+@pytest.fixture
+def manual(site):
+    """One section of three passages, of which any two can be quoted together."""
+    texts = (f"Set the {name} dial first. " + "Then wait. " * 70 for name in ("flour", "water", "salt"))
+    chunks = (Chunk((), "", "A mixer kneads."), *(Chunk(("Dials",), "dials", text.strip()) for text in texts))
+    site.store(replace(site.document("mixer", "The mixer", "A mixer kneads."), chunks=chunks))
+    return f"{SITE}/mixer/"
+
+
+def test_the_best_passages_of_a_long_section_are_quoted_in_page_order(manual, visitor, fix):
+    answer = fix(visitor.ask("salt, salt and flour"), "--page", f"{manual}#dials")["answer"]
+
+    assert answer.index("flour dial") < answer.index("salt dial")
+    assert "water dial" not in answer
+
+
+@pytest.mark.parametrize("fragment", ["dials:~:text=the%20water", ":~:text=Set-,the%20Water,first"])
+def test_a_link_to_highlighted_words_prefers_their_passage(manual, visitor, fix, fragment):
+    answer = fix(visitor.ask("salt and flour"), "--page", f"{manual}#{fragment}")["answer"]
+
+    assert [name for name in ("flour", "water", "salt") if name in answer] == ["water"]
+
+
+def test_every_passage_of_a_diagnosed_page_can_be_chosen(manual, visitor, fix, command):
+    wrong = visitor.ask(OVEN)
+    offered = command("diagnose", wrong.log.trace_id, "--expect-page", "mixer", "--json")["passages"]
+    assert [hit["page"]["url"] for hit in offered] == [manual] * 4
+
+    for number, hit in enumerate(offered, 1):
+        place = command("diagnose", wrong.log.trace_id, "--pick", number, "--json")["page"]
+        assert hit["text"] in fix(wrong, "--page", place, "--dry-run")["answer"]
+    answers = [each["answer"] for each in fix(wrong)["remedies"]]
+    assert all(any(hit["text"] in answer for answer in answers) for hit in offered)
+
+
+@pytest.mark.parametrize(
+    ("more", "quoted"), [((), "室溫"), ((Chunk(("其他",), "其他", "沒有了。"),), "cupboard")]
+)
+def test_a_section_is_carried_to_a_translation_with_the_same_outline(site, visitor, fix, more, quoted):
+    english = (
+        Chunk(("Feeding",), "feeding", "Feed it daily."),
+        Chunk(("Storing",), "storing", "Use a cupboard."),
+    )
+    chinese = Chunk(("餵養",), "餵養", "每天都要餵。"), Chunk(("保存",), "保存", "放在室溫。"), *more
+    site.store(
+        replace(site.document("starter", "Starter", "A starter."), chunks=english),
+        replace(site.document("starter-zh", "酵種", "這是酵種。"), chunks=chinese, translation_key="starter"),
+    )
+
+    answer = fix(visitor.ask("麵種該擺哪裡"), "--page", f"{SITE}/starter/#storing")["answer"]
+
+    assert quoted in answer
+    assert "每天" not in answer
+
+
+class TestPulls:
+    """The scripted embedding counts shared words, so these rewordings keep most of theirs."""
+
+    FIXED, ALIKE = "which heat suits a crusty rye loaf", "which heat suits a crusty rye bread in winter"
+
+    @pytest.fixture(autouse=True)
+    def _measured_model(self, monkeypatch):
+        monkeypatch.setattr(matching, "has_known_scale", lambda: True)
+
+    def test_a_page_reaches_a_rewording_that_a_written_answer_does_not(self, visitor, fix, command):
+        assert visitor.ask(self.ALIKE).outcome == "declined"
+        written = fix(visitor.ask(self.FIXED), "--answer", "Hot.")
+        assert visitor.ask(self.ALIKE).outcome == "declined"
+        command("fixes", "--undo", written["id"])
+
+        saved = fix(visitor.ask(self.FIXED), "--page", BREAD)
+
+        assert self.ALIKE in [change["question"] for change in saved["backtest"]["changes"]]
+        assert "230 degrees" in (reply := visitor.ask(self.ALIKE)).text
+        assert reply.log.recording.load().fixes == [saved["id"]]
+        command("fixes", "--undo", saved["id"])
+        assert visitor.ask(self.ALIKE).outcome == "declined"
+
+    def test_a_question_with_a_far_closer_passage_of_its_own_is_left_alone(self, site, visitor, fix):
+        site.write("winter", "Winter", f"{self.ALIKE}: a low one.")
+        fix(visitor.ask(self.FIXED), "--page", BREAD)
+
+        assert cited(visitor.ask(self.ALIKE)) == [f"{SITE}/winter/"]
+
+    def test_what_search_was_sure_of_is_still_quoted(self, site, visitor, fix):
+        site.write("oven", "Oven", "Pick a high heat, which suits a crusty one.")
+        site.write(
+            "winter", "Winter", "In winter, crusty rye bread needs more heat, and more time to rise too."
+        )
+        fix(visitor.ask(self.FIXED), "--page", "oven")
+
+        assert cited(visitor.ask(self.ALIKE)) == [f"{SITE}/oven/", f"{SITE}/winter/"]
+
+    def test_a_fix_for_a_follow_up_pulls_only_on_its_subject(self, visitor, fix):
+        def after(subject, question, thread):
+            visitor.ask(subject, thread)
+            return visitor.ask(question, thread)
+
+        fix(after(DOCKER, "does it suit a crusty loaf", "a"), "--page", BREAD)
+
+        assert BREAD in cited(after(DOCKER, "does it suit a crusty bun", "b"))
+        assert BREAD not in cited(after(ETF, "does it suit a crusty bun", "c"))
+
+
 def test_a_follow_up_to_a_fixed_question_does_not_get_its_answer_again(visitor, fix):
     fix(visitor.ask(REFUND), "--answer", "Yes.")
     assert visitor.ask(REFUND, "t").text == "Yes."
@@ -195,6 +302,7 @@ def test_evicting_takes_the_entry_out(visitor, fix):
     [
         (("--page", "/nowhere/"), "No indexed page"),
         (("--page", f"{SITE}/etf/#nope"), "has no section #nope. It has: part-1, part-2"),
+        (("--page", f"{SITE}/etf/#:~:text=yeast"), "has the words 'yeast'"),
         (("--exclude", "/*"), "every page"),
         (("--exclude", "http://["), "not a valid URL"),
         (("--synonym", "loaf"), "is not A=B"),

@@ -9,7 +9,6 @@ import logging
 import math
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
@@ -29,16 +28,11 @@ from chat.text.terms import CJK_RUN, STOP_WORDS, fold, pairs, spelt_words, subje
 logger = logging.getLogger(__name__)
 
 
-class Bar(NamedTuple):
-    odds: float
-    swapped: float
-    """The least cosine of a word or two with those in their place, if all the others are the same."""
-
-
 LEAST_COSINE = 0.75
 """Between 0.7 and this, real questions on one site are more often neighbours than rewordings."""
-FOR_A_PAGE, FOR_A_TEXT = Bar(odds=-1.2, swapped=0.7), Bar(odds=-0.6, swapped=0.755)
-"""A text is sent as it stands, while a page is still searched, and read by any model."""
+LEAST_ODDS = -0.6
+LEAST_SWAPPED = 0.755
+"""The cosine of a word or two with those in their place, if all the others are the same."""
 CERTAIN = 100.0
 USUAL_REST, CHINESE_STRANGENESS = 0.8, 0.4
 """What stands in where one question has no words left over, and for a word that no frequency list has."""
@@ -61,13 +55,21 @@ async def best(answers: Sequence[Answer], asked: Asked) -> Answer | None:
     fitting = []
     for answer in answers:
         odds = await _in_context(answer, asked)
-        if odds >= _bar(answer).odds:
+        if odds >= LEAST_ODDS:
             fitting.append((odds, answer))
     return max(fitting, key=lambda pair: pair[0])[1] if fitting else None
 
 
-def _bar(answer: Answer) -> Bar:
-    return FOR_A_TEXT if answer.text else FOR_A_PAGE
+def has_known_scale() -> bool:
+    """What a cosine means has been measured for the default model only."""
+    return embedding.model_name() == embedding.DEFAULT_MODEL
+
+
+async def cosine(fixed: str, asked: str) -> float:
+    """Of a fix's wording and a question. Raises `ProviderError`."""
+    if fixed not in _vectors:
+        _vectors[fixed] = await embedding.embed_question(fixed)
+    return float(_vectors[fixed] @ await embedding.embed_question(asked))
 
 
 def _wordings(asked: Asked) -> tuple[str, str, str]:
@@ -82,11 +84,11 @@ async def _in_context(answer: Answer, asked: Asked) -> float:
     subjects = fixed.about or fixed.after, asked.about or (fixed.after and asked.after)
     if all(subjects):
         own = await _odds(answer, fixed.question, asked.question)
-        return min(own, await _odds(answer, *subjects)) if own >= FOR_A_PAGE.odds else own
+        return min(own, await _odds(answer, *subjects)) if own >= LEAST_ODDS else own
     # What a follow-up leans on may itself be the fixed question, and then the follow-up asks something else.
     ours, theirs = _wordings(fixed)[-1], _wordings(asked)[-1]
     odds = await _odds(answer, ours, theirs)
-    if odds >= FOR_A_PAGE.odds and (fixed.about or asked.about):
+    if odds >= LEAST_ODDS and (fixed.about or asked.about):
         leaning, other = (fixed, theirs) if fixed.about else (asked, ours)
         await dictionary.load()
         adds = _unshared(_words(leaning.question), _words(leaning.about))
@@ -111,34 +113,28 @@ async def _odds(answer: Answer, fixed: str, asked: str) -> float:
 
 
 async def _of_rewording(answer: Answer, fixed: str, asked: str) -> float:
-    is_measured = embedding.model_name() == embedding.DEFAULT_MODEL
-    if is_measured and fixed not in _vectors:
-        _vectors[fixed] = await embedding.embed_question(fixed)
-    cosine = float(_vectors[fixed] @ await embedding.embed_question(asked)) if is_measured else 1
-    if cosine < LEAST_COSINE or near_misses.differ(fixed, asked):
-        return -math.inf
-    if (answer.text or not is_measured) and near_misses.one_denies(
-        fixed, asked
-    ):  # A page may have both ways.
+    whole = await cosine(fixed, asked) if has_known_scale() else 1
+    if whole < LEAST_COSINE or near_misses.differ(fixed, asked) or near_misses.one_denies(fixed, asked):
         return -math.inf
     await dictionary.load()
     ours, theirs = _words(fixed), _words(asked)
     lost, added = list(_unshared(ours, theirs).values()), list(_unshared(theirs, ours).values())
-    if not is_measured:  # Nothing is known of another model's scale, so every word needs its counterpart.
+    if not has_known_scale():  # So every word needs its counterpart.
         return -math.inf if lost or added or not ours else CERTAIN / 2
     said = " ".join((*_wordings(answer.asked), answer.text))
-    if answer.text and near_misses.narrows(said, asked, added, replaces=bool(lost)):
+    if near_misses.narrows(said, asked, added, replaces=bool(lost)):
         return -math.inf
-    rest = await _cosine(" ".join(lost), " ".join(added)) if lost and added else USUAL_REST
+    rest = await _cosine_of_words(lost, added) if lost and added else USUAL_REST
     is_swap = bool(lost and added) and max(len(lost), len(added)) <= 2
-    if is_swap and added[0].isascii() == lost[0].isascii() and rest < _bar(answer).swapped:
+    if is_swap and added[0].isascii() == lost[0].isascii() and rest < LEAST_SWAPPED:
         return -math.inf
     rarest = max(map(_strangeness, lost), default=0)
-    return 12.6 * cosine + 14.4 * rest + 0.55 * min(len(added), 4) - 0.8 * is_swap - 1.5 * rarest - 20.1
+    return 12.6 * whole + 14.4 * rest + 0.55 * min(len(added), 4) - 0.8 * is_swap - 1.5 * rarest - 20.1
 
 
-async def _cosine(one: str, other: str) -> float:
-    return float(await embedding.embed_question(one) @ await embedding.embed_question(other))
+async def _cosine_of_words(*lists: list[str]) -> float:
+    one, other = [await embedding.embed_question(" ".join(words)) for words in lists]
+    return float(one @ other)
 
 
 def _plain(text: str) -> str:

@@ -5,7 +5,6 @@ An embedding puts "JSON to CSV" as near to "CSV to JSON" as any rewording of it,
 
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from chat.text import english, opposites
 from chat.text.scripts import count_han
@@ -13,6 +12,7 @@ from chat.text.terms import CJK, fold, spelt_words, terms
 
 RARE, UNCOMMON = 0.85, 0.55
 """By `english.strangeness`."""
+FEW_TERMS = 4
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 _NEGATION = re.compile(
@@ -27,23 +27,24 @@ _EITHER_WAY = re.compile(r"(.)[不没]\1")  # 可不可以 asks, and denies noth
 _SETTING = re.compile(r"(?:\b(?:on|with|in|for|using) |[在用] ?)([a-z]\w*)", re.ASCII)
 _TOWARDS = re.compile(r"\b(?:to|into|than|over)\b|[转换变改]+[成为到]|到|比")
 _HEADED = re.compile(r"\b(to|from) (?:(?:an?|the|my) )?(\w+)")
+_LOGGING = re.compile(r"\b(log|sign)(?:ged|ed)?(?: \w+)? (in|out)\b")
 _AWAY = re.compile(r"\bfrom\b|从")
-
-
-def _poles(line: str) -> list[set[str]]:
-    return [
-        {word if count_han(word) else terms(word)[0] for word in pole.split()} for pole in line.split("|")
-    ]
-
-
-_LINES = (Path(__file__).parent / "opposites.txt").read_text("utf-8").splitlines()
-_OPPOSITES = [_poles(line) for line in _LINES if not line.startswith("#")]
 
 
 def differ(fixed: str, asked: str) -> bool:
     ours, theirs = fold(fixed), fold(asked)
     checks = (_numbers_differ, _names_differ, _are_opposite, _are_reversed)
     return any(check(ours, theirs) for check in checks)
+
+
+def plainly_differ(fixed: str, asked: str) -> bool:
+    """Two free wordings of one question have rare words and numbers of their own, so these count
+    only where little else differs.
+    """
+    ours, theirs = set(terms(fixed)), set(terms(asked))
+    if ours - theirs and theirs - ours and len(ours ^ theirs) <= FEW_TERMS:
+        return differ(fixed, asked)
+    return _are_opposite(fold(fixed), fold(asked)) or _are_reversed(fold(fixed), fold(asked))
 
 
 def _numbers_differ(fixed: str, asked: str) -> bool:
@@ -92,12 +93,8 @@ def narrows(said: str, asked: str, added: Iterable[str], *, replaces: bool) -> b
 
 
 def _are_opposite(fixed: str, asked: str) -> bool:
-    def sides(text: str) -> list[list[bool]]:
-        held = set(terms(re.sub(r"\b(log|sign)(?:ged|ed)?(?: \w+)? (in|out)\b", r"\1\2", text.lower())))
-        return [[not held.isdisjoint(pole) for pole in poles] for poles in _OPPOSITES]
-
-    at_odds = any(a[0] != a[1] and a == b[::-1] for a, b in zip(sides(fixed), sides(asked), strict=True))
-    at_odds = at_odds or opposites.contradict(terms(fixed), set(terms(asked)))
+    ours, theirs = (set(terms(_LOGGING.sub(r"\1\2", text.lower()))) for text in (fixed, asked))
+    at_odds = opposites.are_poles_apart(ours, theirs) or opposites.contradict(ours, theirs)
     return at_odds and _is_denied(fixed) == _is_denied(asked)  # "Don't show" is "hide".
 
 

@@ -16,7 +16,7 @@ class Answer:
     asked: Asked
     text: str = ""
     urls: tuple[str, ...] = ()
-    """The pages that the text links to, or the one page. Its anchor narrows that to a section."""
+    """The pages that the text links to, or the address of the one `Place`."""
 
 
 @dataclass(frozen=True, slots=True)
