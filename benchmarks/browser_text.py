@@ -32,7 +32,7 @@ ARTICLES = [".vp-doc", ".sl-markdown-content", ".theme-doc-markdown", "article m
 SHOWN_TEXT = """selectors => {
     const article = selectors.map(s => document.querySelector(s)).find(Boolean) || document.body;
     article.querySelectorAll("details").forEach(node => { node.removeAttribute("name"); node.open = true; });
-    article.querySelectorAll("nav, footer").forEach(node => node.remove());
+    article.querySelectorAll("nav, footer, .sr-only").forEach(node => node.remove());
     article.querySelectorAll("sup, sub").forEach(node => { node.before(" "); node.after(" "); });
     return article.innerText;
 }"""
@@ -119,6 +119,7 @@ def main() -> None:
             options.source or options.build, options.include, options.build, options.pages
         ):
             total += compare(page, document, show=options.show)
+        page.unroute_all(behavior="ignoreErrors")
     shares = (
         f"{total[k]:,} {k} ({total[k] / (total['words'] or 1):.2%})" for k in ("lost", "garbled", "added")
     )

@@ -16,6 +16,7 @@ _MAX_HEADING = 200
 
 _TABLE_HEAD = re.compile(r"[^\n|]*+\|[^\n]*+\n[ |:]*+-[ |:-]*+\n")
 _LIST_ITEM = re.compile(r" *(?:[-*+]|\d+[.)]) ")
+_STATEMENT = re.compile(r"[$€£¥]\d|[:：] ?\w[^?？]*\Z|\w[.!。！]\Z")
 _LABEL = re.compile(r"(?![-*+] |\d+[.)] |[|⁽])[^\n]{0,80}[^\n.!。！]")
 """Such as a tab's name, a caption or a question, which says what the next block is about."""
 
@@ -27,7 +28,9 @@ def size(text: str) -> int:
 def chunks(blocks: Iterable[Block]) -> tuple[Chunk, ...]:
     found: list[Chunk] = []
     path: list[Heading] = []
-    for is_heading, run in itertools.groupby(blocks, lambda block: isinstance(block, Heading)):
+    for is_heading, run in itertools.groupby(
+        _with_lone_headings(blocks), lambda block: isinstance(block, Heading)
+    ):
         section = list(run)
         for heading in (block for block in section if isinstance(block, Heading)):
             path = [*(above for above in path if above.level < heading.level), heading]
@@ -36,6 +39,15 @@ def chunks(blocks: Iterable[Block]) -> tuple[Chunk, ...]:
             anchor = next((heading.anchor for heading in reversed(path) if heading.anchor), "")
             found += (Chunk(headings, anchor, text) for text in _passages(section))
     return tuple(found)
+
+
+def _with_lone_headings(blocks: Iterable[Block]) -> Iterator[Block]:
+    """A heading with nothing under it is in no passage, so one that states something becomes its own text."""
+    for block, after in itertools.pairwise([*blocks, Heading(0, "")]):
+        yield block
+        is_lone = isinstance(block, Heading) and isinstance(after, Heading) and after.level <= block.level
+        if is_lone and _STATEMENT.search(block.text[:_MAX_HEADING]):
+            yield Prose(re.sub(r"(?=[<\[])", r"\\", block.text))
 
 
 def _passages(section: Sequence[Block]) -> Iterator[str]:

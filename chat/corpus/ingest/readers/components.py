@@ -37,7 +37,7 @@ _UNNAMED_LABEL = re.compile(r"tab|details|expand|collaps|accordion|spoiler|fold|
 
 def kind(word: str) -> str:
     """The title of a note that has none of its own."""
-    return word.capitalize() if word.lower() in _KINDS else ""
+    return {"warn": "Warning"}.get(word, word.capitalize()) if word.lower() in _KINDS else ""
 
 
 def arguments(text: str) -> tuple[dict[str, str], list[str]]:

@@ -117,7 +117,7 @@ _ANY_SITE: list[Rule] = [
                       | <<<[ ][@.][^\n]* | \[TOC\])[ \t]*$""",
         _drop,
     ),
-    (r"^[*-][ ][^\n]*+\n\{:[ ]?toc[ ]?\}", _drop),
+    (r"^(?:[*-]|1\.)[ ][^\n]*+\n\{:[ ]?toc[ ]?\}", _drop),
     # The edges of a note, which may have a title.
     (
         r"""^(?P<margin>[ \t]*+)(?::{3,}+|/{3,}+)[ \t]*+
@@ -138,7 +138,8 @@ _ANY_SITE: list[Rule] = [
     (r"\n\{:?[ ]?\#[^{}\n]*+\}[ ]*+$", _id_of_line_above),
     (r"(?<=[):])\{[ ]?(?:\.|(?!id=)[\w-]++=)[^{}\n\#]*+\} | \{:[ ]?(?:\.|[\w-]++=)[^{}\n\#]*+\}", _drop),
     (r"(?<![A-Za-z\d]):(?:(?P<set>material|octicons|fontawesome|simple|lucide)-)?[a-z][\w-]*+:(?!\d)", _icon),
-    # CommonMark would take a fence right below a tag for more HTML.
+    # CommonMark would take a fence right below a tag for more HTML, and what `markdown="1"` holds.
+    (r"""<\w++[^<>\n]{0,200}?[ ]markdown\b[^<>\n]*+>\n(?![ ]{4})""", lambda match, _: f"{match[0]}\n"),
     (r">\n(?=[ ]{0,3}```)", lambda match, _: ">\n\n"),
 ]
 _MDX: list[Rule] = [

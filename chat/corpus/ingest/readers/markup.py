@@ -15,6 +15,7 @@ from chat.corpus.ingest.readers.entries import PageError
 MAX_DEPTH = 300
 """The cost of parsing grows with the square of the depth, and real pages stay under a hundred."""
 _CONTAINER = re.compile(r"<(/?)(?:div|section|article|aside|blockquote|details|pre|table|[uod]l)[\s>]", re.I)
+_TOO_DEEP = "*" + ">*" * MAX_DEPTH
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCK_TAGS = {
     *("address", "article", "aside", "blockquote", "dd", "details", "div", "dl", "dt", "fieldset"),
@@ -30,7 +31,6 @@ _SPACES = re.compile(r"[ \t\r\n\f\u200b]+")
 _NEEDLESS_GAP = re.compile(
     f"(?<=[(（“]){rendering.GAP}++|(?<!{rendering.GAP}){rendering.GAP}++(?=[.,;:!?)”。，、；：！？）])"
 )
-_SET_APART = re.compile(r"badge|\b(?:tag|pill|chip|label|classifier|block)\b", re.I)
 
 
 def parse(html: str | bytes) -> LexborHTMLParser:
@@ -39,7 +39,10 @@ def parse(html: str | bytes) -> LexborHTMLParser:
     edges = _CONTAINER.findall(html)
     if max(itertools.accumulate(-1 if closing else 1 for closing in edges), default=0) > MAX_DEPTH:
         raise PageError("nested too deeply")
-    return LexborHTMLParser(html)
+    tree = LexborHTMLParser(html)
+    if html.count("<") > MAX_DEPTH and tree.css_first(_TOO_DEEP):
+        raise PageError("nested too deeply")
+    return tree
 
 
 def fragment_blocks(html: str, *, in_markdown: bool = False) -> list[Block]:
@@ -127,10 +130,7 @@ class _Walk:
             self.block(tag, node)
             self.close_prose()
         elif tag not in _UNSEEN_TAGS:
-            is_apart = tag == "button" or _SET_APART.search(node.attributes.get("class") or "")
-            self.prose += rendering.GAP if is_apart else ""
             self.children(node)
-            self.prose += rendering.GAP if is_apart else ""
 
     def block(self, tag: str, node: LexborNode) -> None:
         if mark := node.attributes.get(rendering.NOTE):

@@ -9,6 +9,8 @@ _RAISED = str.maketrans(_SIGNS + "n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻�
 _LOWERED = str.maketrans(_SIGNS, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")
 # An ordinal's ending and a sign such as ® or † mean the same on the line.
 _ORNAMENT = re.compile(r"st|nd|rd|th|\W*|\[[^\]]*\]|[⁰¹²³⁴-⁾]+")
+_LONGEST_SCRIPT = 30
+"""Anything longer is small print."""
 _YES = {"check", "checkmark", "tick", "done", "yes"}
 _NO = {"x", "xmark", "times", "close", "cross", "cancel", "ban", "no"}
 _FILE_NAME = re.compile(r"\S*\.(?:png|jpe?g|gif|svg|webp|avif)|(?:image|img|alt|alt text)[\W\d_]*", re.I)
@@ -23,7 +25,9 @@ def lowered(text: str) -> str:
 
 
 def _shifted(text: str, alphabet: dict[int, int], sign: str) -> str:
-    return text.translate(alphabet) if all(ord(c) in alphabet for c in text) else f"{sign}({text})"
+    if all(ord(c) in alphabet for c in text):
+        return text.translate(alphabet)
+    return f" {text}" if len(text) > _LONGEST_SCRIPT else f"{sign}({text})"
 
 
 def struck(text: str) -> str:

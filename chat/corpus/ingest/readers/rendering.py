@@ -1,5 +1,6 @@
 """Rewrites an HTML tree so that its text alone says what a browser shows."""
 
+import functools
 import re
 from collections.abc import Callable
 from urllib.parse import unquote
@@ -14,7 +15,8 @@ NOTE = "data-askai-note"
 """The attribute that gives a footnote its mark."""
 
 _TOOLS = """
-    nav, script, style, template, noscript, rp, [role=tooltip], .headerlink, .hash-link, .header-anchor,
+    nav, script, style, template, noscript, rp, [role=tooltip], [role=menu],
+   .headerlink, .hash-link, .header-anchor,
     .viewcode-link, .linenos, .lineno, .lnt, .ln, .gutter, .rouge-gutter, pre .boring, .MathJax_Preview
 """
 _FORMULAS = """
@@ -31,6 +33,13 @@ _WAYS_BACK = """
 _FOR_SCREEN_READERS = ".sr-only, .visually-hidden, .screen-reader-text"
 _PICTURES = "img, svg, [role=img], :is(i, span):empty, input[type=checkbox]"
 _ICON_CLASS = re.compile(r"\b(?:fa|bi|mdi|ti|ri|la|pi|bx|lucide|feather|\w*icons?)[-_]+([\w-]+)")
+_RAISED = "sup, span:is(.align-super, [style*='vertical-align:super'], [style*='vertical-align: super'])"
+_LOWERED = "sub, span:is(.align-sub, [style*='vertical-align:sub'], [style*='vertical-align: sub'])"
+# Style sheets are not read, so these are the usual names of what they put in a box of its own.
+_SET_APART = """
+    button, [class*=badge i], .tag, .pill, .chip, .label, .classifier, span.block, .d-block,
+    :is([class*=flex], .grid, [style*=flex]) > :is(span, a, b, strong, small, time)
+"""
 _STRUCK = "del, s, strike, [style*=line-through], .line-through, .text-decoration-line-through"
 _BLOCKS = "p, div, li, td, th, dt, dd, pre, h1, h2, h3, h4, h5, h6"
 
@@ -45,7 +54,13 @@ def apply(root: LexborNode) -> None:
     _replace(root, _PICTURES, _picture)
     drop(panels.hidden(root))
     drop(root.css(f":is({_FOR_SCREEN_READERS})"))
-    _replace(root, "sup, sub, rt, q", _inline)
+    _replace(root, _RAISED, functools.partial(_inline, notation.raised))
+    _replace(root, _LOWERED, functools.partial(_inline, notation.lowered))
+    _replace(root, "rt", functools.partial(_inline, "({})".format))
+    _replace(root, "q", functools.partial(_inline, "“{}”".format))
+    for node in root.css(f":is({_SET_APART}):not(pre *)"):
+        node.insert_before(GAP)
+        node.insert_after(GAP)
     for node in reversed(root.css(f":is({_STRUCK})")):
         _strike(node)
 
@@ -147,13 +162,9 @@ def _icon(node: LexborNode) -> str:
     return notation.icon(" ".join(names))
 
 
-def _inline(node: LexborNode) -> str:
+def _inline(write: Callable[[str], str], node: LexborNode) -> str:
     text = node.text()
-    words = " ".join(text.split())
-    if not words:
-        return text
-    shown = {"sup": notation.raised(words), "sub": notation.lowered(words), "rt": f"({words})"}
-    return text.replace(text.strip(), shown.get(node.tag or "", f"“{words}”"))
+    return text.replace(text.strip(), write(" ".join(text.split()))) if text.strip() else text
 
 
 def _strike(node: LexborNode) -> None:

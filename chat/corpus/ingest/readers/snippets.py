@@ -28,7 +28,9 @@ class _Page:
 
     def expand(self, text: str) -> str:
         for syntax in _SYNTAXES:
-            if syntax.sign in text and self.site.name in (*syntax.generators, Site.name):
+            if self.site.name in (*syntax.generators, Site.name) and any(
+                sign in text for sign in syntax.signs
+            ):
                 text = self._apply(syntax, text)
         return text
 
@@ -183,8 +185,8 @@ def _filled(template: str, placeholder: str, given: str) -> str:
 class _Syntax:
     generators: tuple[str, ...]
     """Those that have it. A folder with no known generator may use any syntax."""
-    sign: str
-    """A page without this is spared the pattern."""
+    signs: tuple[str, ...]
+    """A page with none of these is spared the pattern."""
     pattern: str
     read: Callable[[_Page, re.Match[str]], str | None]
     in_code: bool = True
@@ -192,32 +194,32 @@ class _Syntax:
 
 _SYNTAXES = (
     _Syntax(
-        ("MkDocs",), "{* ", r"\{\*[ ]++(?P<name>\S++)(?P<options>[^\n*]*+)\*\}$", _fastapi, in_code=False
+        ("MkDocs",), ("{* ",), r"\{\*[ ]++(?P<name>\S++)(?P<options>[^\n*]*+)\*\}$", _fastapi, in_code=False
     ),
     _Syntax(
         ("MkDocs",),
-        "{!",
+        ("{!",),
         r"""(?<!\\)\{![>+-]?(?P<name>[^\n{}!\[|]++)(?:\[ln:(?P<ranges>[\d,-]*+)\])?[ ]*!
             (?:lines=(?P<lines>[\d -]++))?\}""",
         _markdown_include,
     ),
     _Syntax(
         ("MkDocs",),
-        "-8<-",
+        ("-8<-",),
         r"""(?<![^\s])-++8<-++(?:[ ]++["'](?P<name>[^\n"']++)["']
             | \n(?P<names>(?:[^\n<]*+\n)*+)[ \t]*+-++8<-++)$""",
         _pymdownx,
     ),
     _Syntax(
         ("mdBook",),
-        "{{",
+        ("{{",),
         r"""(?P<escape>\\)?\{\{[ ]*+\#(?P<kind>include|rustdoc_include|playground)[ ]++
             (?P<name>[^\s:{}]++)(?::(?P<part>[\w:-]*+))?[^\n{}]*+\}\}""",
         _mdbook,
     ),
     _Syntax(
         ("VitePress",),
-        "<<< ",
+        ("<<< ",),
         r"""(?:^|(?<=^[ ]{2})|(?<=^[ ]{3}))<<<[ ]++(?P<name>[^\n\#{\[]++)(?:\#(?P<part>[\w.-]++))?
             [^\n\[]*+(?:\[(?P<title>[^\n]*)\])?""",
         _vitepress_code,
@@ -225,29 +227,29 @@ _SYNTAXES = (
     ),
     _Syntax(
         ("VitePress",),
-        "@include:",
+        ("@include:",),
         r"""<!--[ ]*+@include:(?P<name>[^\n\#{<>]+?)(?:\#(?P<part>[^\s{>]+?))?
             (?:\{(?P<lines>\d*,\d*)\})?[ ]?-->""",
         _vitepress_text,
     ),
     _Syntax(
         ("Jekyll",),
-        " include",
+        (" include",),
         r"""\{%-?\s*+include(?:_cached|(?P<relative>_relative))?\s++
             (?P<name>[\w./-]++)(?P<given>[^{}]*?)-?%\}""",
         _jekyll,
     ),
     _Syntax(
         ("Hugo",),
-        "{{",
+        ("{{",),
         r"""\{\{[<%]\s*+(?P<kind>include|read[Ff]ile|(?:include|read)[_-]?code)
             \s(?P<given>[^{}]*?)[>%]\}\}""",
         _hugo,
     ),
-    _Syntax(("Hugo",), "{{", r"\{\{[<%]\s*+(?P<name>\w[\w/-]{0,99}+)\s*+[>%]\}\}", _hugo_shortcode),
+    _Syntax(("Hugo",), ("{{",), r"\{\{[<%]\s*+(?P<name>\w[\w/-]{0,99}+)\s*+[>%]\}\}", _hugo_shortcode),
     _Syntax(
         ("Docusaurus", "Astro"),
-        " from ",
+        (".md'", '.md"', ".mdx", "?raw", "raw-loader"),
         rf"""<Code\b[^<>]*?code=\{{(?P<attribute>\w++)\}}[^<>]*+>
             | <CodeBlock\b[^<>]*+>\s*+\{{(?P<child>\w++)\}}\s*+</CodeBlock>
             | <(?P<name>[A-Z]\w*+)(?P<given>{components.ATTRIBUTES})(?<=/)>""",

@@ -57,6 +57,7 @@ def test_a_page_may_name_its_encoding(folder):
         ('<meta http-equiv="refresh" content="0; url=/new/"><p>Moved.', "a redirect"),
         ("<main>" + '<article><h2><a href="/a/">A</a></h2>Summary.</article>' * 2, "a list of other pages"),
         ('<div id="app"></div><script>render()</script>', "no text"),
+        ("<sup>a" * 2000, "nested too deeply"),
         ("<div>" * 2000 + "Text.", "nested too deeply"),
     ],
     ids=lambda value: value[:20],

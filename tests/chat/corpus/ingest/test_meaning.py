@@ -127,6 +127,8 @@ def test_a_sign_stays_in_its_cell(cell, shown, folder):
         ("<p>Call __init__ with 2*3*4, a_b or *args.", r"Call \_\_init\_\_ with 2\*3\*4, a_b or *args."),
         ("<del><p>Old.</p><ul><li>Older</li></ul></del>", "~~Old.~~\n\n- ~~Older~~"),
         ("<ul><li>Tea<ul><li>Green</ul><li>Rice</ul>", "- Tea\n   - Green\n- Rice"),
+        ('<p class="flex"><span>Seats</span><span>5</span><span>$20</span></p>', "Seats 5 $20"),
+        ('<p>10<span style="vertical-align: super">6</span>', "10⁶"),
         ("<blockquote>Be brief.<footer>Lu Yu</footer></blockquote>", "Be brief.\n\nLu Yu"),
         ('<p>Sync<span class="badge">Beta</span>.', "Sync Beta."),
         (
@@ -153,6 +155,8 @@ def test_a_built_page_keeps_its_meaning(source, shown, folder):
         ("A `Vec` is a List<T> of 2<sup>8</sup>.", "A `Vec` is a List of 2⁸."),
         ("SSO :white_check_mark: API :material-close: a:b:c", "SSO ✅ API ✗ a:b:c"),
         ("Spout\n:   It pours.\n\n    Slowly.", "Spout: It pours.\n\nSlowly."),
+        ('<div markdown="1">\nUse `<b>`.\n</div>', "Use `<b>`."),
+        ("## Pro: $20 a month\n\n## Comments\n\n## Free\n\nText.", "Pro: $20 a month\n\nText."),
         ("!!! danger\n    It burns.", "Danger\n\nIt burns."),
         (":::warning\nIt burns.\n:::", "Warning\n\nIt burns."),
         ("> [!WARNING]\n> It burns.", "> Warning:\n> It burns."),
