@@ -25,7 +25,7 @@ _NOTES = {"admonition", "alert", "aside", "banner", "callout", "notice", *_KINDS
 _TITLES = ("title", "label", "name", "header", "heading", "summary", "question", "term", "tabname")
 _WORDS = (
     *("text", "content", "subtitle", "description", "caption", "message", "answer", "definition", "tip"),
-    *("body", "quote", "alt", "badge", "tag", "author", "cite"),
+    *("body", "quote", "alt", "badge", "tag", "author", "cite", "formula", "math"),
 )
 _FACTS = {"default", "defaultvalue", "required", "optional", "deprecated", "since", "state", "status", "unit"}
 _NOT_SHOWN = re.compile(
@@ -49,6 +49,8 @@ def arguments(text: str) -> tuple[dict[str, str], list[str]]:
 def _value(written: str) -> str:
     if literal := re.fullmatch(rf"\{{\s*+({_STRING}|[\d.-]++|true|false)\s*+\}}", written):
         written = literal[1]
+    if re.match(r"\{\s*<[^{]*\Z", written):  # Markup, with nothing to compute.
+        written = re.sub(r"<[^<>]*>", "", written[1:-1])
     if re.fullmatch(_STRING, written):
         written = html.unescape(re.sub(r"""\\(["'])""", r"\1", written[1:-1]))
     return " ".join(written.split())

@@ -17,6 +17,8 @@ from chat.corpus.ingest.readers.blocks import Code
 
 FENCE = r"""^[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)?(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+)
              (?:[^\n]*+\n)+?(?:[ \t>]*+(?P=fence)[`~]*+[ \t]*+$|\Z)"""
+RAW_BLOCK = r"\{%-?\s*raw\s*-?%\}.*?(?:endraw|\Z)"
+CODE = rf"{FENCE} | `[^`\n]*+` | {RAW_BLOCK}"
 FLAGS = re.VERBOSE | re.MULTILINE | re.DOTALL
 BESIDE_HEADING = '<img class="component" alt="'
 """How a component's words are put in a heading, so that they do not count towards its id."""
@@ -62,6 +64,8 @@ def _component(match: re.Match[str], page: _Page) -> str:
     if not text:
         is_edge = _BLOCK_EDGE.match(match[0]) and before.strip() and not ends_line
         return (" " if "|" in before else "\n\n") if is_edge else ""
+    if "|" in before:
+        text = text.replace("|", "\\|")
     if before.startswith("#"):
         return f'{BESIDE_HEADING}{html.escape(text)}">'
     if before.strip() or (not ends_line and (inside.startswith("img") or inside.endswith("/"))):

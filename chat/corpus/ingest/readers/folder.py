@@ -17,6 +17,7 @@ from chat.corpus.ingest.readers import (
     markdown,
     pages,
     snippets,
+    variables,
 )
 from chat.corpus.ingest.readers.entries import (
     PAGE_FAULTS,
@@ -138,8 +139,9 @@ class MarkdownFolder:
         address = self._address(location, file, date)
         authors = self.site.authors(file)
         body = snippets.expand(body, path, self.site, included)
-        context = (address, date, authors, self.site.anchors.style, self.site.liquid, included.texts)
-        fingerprint = pages.fingerprint(content, *context)
+        body = variables.filled(body, file.fields, self.site.settings, in_code=self.site.liquid)
+        context = (address, date, authors, self.site.anchors.style, self.site.liquid)
+        fingerprint = pages.fingerprint(content, *context, body != file.body and body)
 
         def read() -> Document:
             is_mdx = self.site.all_mdx or path.suffix == ".mdx"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from chat.corpus.ingest.readers import notation
-from chat.corpus.ingest.readers.blocks import Block, Heading, Prose
+from chat.corpus.ingest.readers.blocks import Block, Code, Heading, Prose
 
 MAX_REPEATED = 300
 """A note of up to this many characters is repeated in each section that cites it."""
@@ -23,7 +23,7 @@ def placed(blocks: Sequence[Block], notes: Mapping[str, Sequence[Block]]) -> Ite
         yield block
         if isinstance(block, Heading):
             in_section.clear()
-        elif notes and isinstance(block, Prose):
+        if notes and not isinstance(block, Code):
             for cited in filter(notes.__contains__, _MARK.findall(block.text)):
                 is_short = cited not in in_section and sum(len(b.text) for b in notes[cited]) <= MAX_REPEATED
                 if unplaced.pop(cited, None) or is_short:

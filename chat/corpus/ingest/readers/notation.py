@@ -8,7 +8,7 @@ _SIGNS = "0123456789+-−–=()"
 _RAISED = str.maketrans(_SIGNS + "n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ")
 _LOWERED = str.maketrans(_SIGNS, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")
 # An ordinal's ending and a sign such as ® or † mean the same on the line.
-_ORNAMENT = re.compile(r"st|nd|rd|th|\W*|\[[^\]]*\]|[⁰¹²³⁴-⁾]+")
+_ORNAMENT = re.compile(r"st|nd|rd|th|\W*|\[\D*\]|[⁰¹²³⁴-⁾]+")
 _LONGEST_SCRIPT = 30
 """Anything longer is small print."""
 _YES = {"check", "checkmark", "tick", "done", "yes"}
@@ -17,6 +17,7 @@ _FILE_NAME = re.compile(r"\S*\.(?:png|jpe?g|gif|svg|webp|avif)|(?:image|img|alt|
 
 
 def raised(text: str) -> str:
+    text = re.sub(r"\[(\d+)\]", r"(\1)", text)  # In an answer, [1] is a citation.
     return text if _ORNAMENT.fullmatch(text) else _shifted(text, _RAISED, "^")
 
 

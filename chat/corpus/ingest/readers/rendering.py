@@ -25,13 +25,13 @@ _FORMULAS = """
 """
 _NOTE_LINKS = """:is(
     sup a, a:has(sup), [role=doc-noteref], [data-footnote-ref], .footnote-ref, .footnote-reference
-)[href^='#']"""
+)[href]"""
 _WAYS_BACK = """
     [role=doc-backlink], [data-footnote-backref], .footnote-backref, .footnote-back, .reversefootnote,
     .mw-cite-backlink, .footnote-definition-label, .label, .backrefs, a[href^='#fnref'], a[href^='#fr-']
 """
 _FOR_SCREEN_READERS = ".sr-only, .visually-hidden, .screen-reader-text"
-_PICTURES = "img, svg, [role=img], :is(i, span):empty, input[type=checkbox]"
+_PICTURES = "img, svg, [role=img], :is(i, span):empty, input:is([type=checkbox], [readonly])"
 _ICON_CLASS = re.compile(r"\b(?:fa|bi|mdi|ti|ri|la|pi|bx|lucide|feather|\w*icons?)[-_]+([\w-]+)")
 _RAISED = "sup, span:is(.align-super, [style*='vertical-align:super'], [style*='vertical-align: super'])"
 _LOWERED = "sub, span:is(.align-sub, [style*='vertical-align:sub'], [style*='vertical-align: sub'])"
@@ -49,6 +49,10 @@ def apply(root: LexborNode) -> None:
     _replace(root, _FORMULAS, _formula)
     drop(root.css(f":is({_TOOLS})"))
     drop([button for button in root.css("button") if not _is_read(button)])
+    for grid in reversed(root.css(":is([role=table], [role=grid]):not(table)")):
+        _make_table(grid)
+    for element in root.css(":is([summary], [label], [heading]):not(:empty)"):
+        _label(element)
     _mark_footnotes(root)
     _reveal_cells(root)
     _replace(root, _PICTURES, _picture)
@@ -93,13 +97,30 @@ def _formula(node: LexborNode) -> str | None:
     return None if has_only_glyphs else formulas.text_of(node)
 
 
+def _make_table(grid: LexborNode) -> None:
+    rows = []
+    for row in grid.css("[role=row]:not([role=row] *)"):
+        cells = row.css(":is([role$=cell], [role$=header]):not([role$=cell] *, [role$=header] *)")
+        tags = ("td" if (cell.attributes["role"] or "").endswith("cell") else "th" for cell in cells)
+        rows.append("".join(f"<{tag}>{cell.inner_html}" for tag, cell in zip(tags, cells, strict=True)))
+    if any(rows):
+        grid.inner_html = f"<table><tr>{'<tr>'.join(rows)}</table>"
+
+
+def _label(element: LexborNode) -> None:
+    """A web component draws its own label, from an attribute."""
+    label = next(filter(None, map(element.attributes.get, ("summary", "label", "heading"))), "")
+    if label and "-" in (element.tag or "") and element.first_child:
+        element.first_child.insert_before(f"{GAP}{label}{GAP}")
+
+
 def _mark_footnotes(root: LexborNode) -> None:
     if not (links := root.css(_NOTE_LINKS)):
         return
     by_id = {node.id: node for node in root.css("[id]")}
     numbers: dict[LexborNode, int] = {}
     for link in links:
-        target = by_id.get(unquote(link.attributes["href"] or "")[1:])
+        target = by_id.get(unquote(link.attributes["href"] or "").partition("#")[2])
         label = link.text().strip("[]() \n")
         if target and (note := _note(target)) and len(label) <= 20 and link.parent not in numbers:
             mark = footnotes.mark(numbers.setdefault(note, len(numbers) + 1))
@@ -127,6 +148,8 @@ def _reveal_cells(root: LexborNode) -> None:
 
 def _picture(node: LexborNode) -> str | None:
     given = node.attributes
+    if node.tag == "input" and given.get("type") != "checkbox":
+        return f"{GAP}{given.get('value') or ''}{GAP}" if given.get("type") in (None, "text", "url") else ""
     if node.tag == "input":
         return (f"[x]{GAP}" if "checked" in given else f"[ ]{GAP}") if _within(node, "li", "td") else ""
     if node.tag == "img":

@@ -15,7 +15,6 @@ from chat.corpus.ingest.readers.included import IncludedFiles
 MAX_DEPTH = 10
 """Of files that include files. mdBook stops here too."""
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]++:.*?\n)?---\n", re.DOTALL)
-_CODE = rf"{dialects.FENCE} | `[^`\n]*+` | \{{%-?\s*raw\s*-?%\}}.*?(?:endraw|\Z)"
 _IMPORT = re.compile(r"""^import (\w+) from ["'](!*raw-loader!)?([^"'\n?]+)(\?raw)?["']""", re.MULTILINE)
 
 
@@ -41,8 +40,8 @@ class _Page:
             margin = text[max(0, match.start() - 40) : match.start()].rpartition("\n")[2]
             return content.strip("\n").replace("\n", "\n" + ("" if margin.strip(" \t>") else margin))
 
-        skipped = "" if syntax.in_code else f"{_CODE} |"
-        return re.sub(f"{skipped} (?P<directive>{syntax.pattern})", put, text, flags=dialects.FLAGS)
+        skipped = dialects.RAW_BLOCK if syntax.in_code else dialects.CODE
+        return re.sub(f"{skipped} | (?P<directive>{syntax.pattern})", put, text, flags=dialects.FLAGS)
 
     @property
     def beside(self) -> list[Path]:

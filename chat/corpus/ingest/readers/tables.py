@@ -27,7 +27,8 @@ def blocks(table: LexborNode, read: Callable[[LexborNode], list[Block]]) -> Iter
     while len(rows) > 1 and len(rows[0]) > 1 and len(set(rows[0])) == 1 and len(set(rows[1])) > 1:
         yield from content[title] if (title := rows.pop(0)[0]) else ()
     head = list(itertools.takewhile(_is_heading, rows[:-1]))
-    if table.css_first("pre, h1, h2, h3") or len(table.css("table")) > 1:
+    is_layout = len(rows) == 1 and any(len(inner) > 1 for inner in content.values())
+    if is_layout or table.css_first("pre, h1, h2, h3") or len(table.css("table")) > 1:
         yield from _cell_by_cell(rows[len(head) :], _names(head, text), content)
     elif any(text.values()):
         if not head and not all(row[0] and row[0].tag == "th" for row in rows):

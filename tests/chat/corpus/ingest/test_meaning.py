@@ -129,6 +129,13 @@ def test_a_sign_stays_in_its_cell(cell, shown, folder):
         ("<ul><li>Tea<ul><li>Green</ul><li>Rice</ul>", "- Tea\n   - Green\n- Rice"),
         ('<p class="flex"><span>Seats</span><span>5</span><span>$20</span></p>', "Seats 5 $20"),
         ('<p>10<span style="vertical-align: super">6</span>', "10⁶"),
+        (
+            '<div role="table"><div role="row"><i role="columnheader">A</i><i role="columnheader">B</i></div>'
+            '<div role="row"><span role="cell">1</span><span role="cell">5</span></div></div>',
+            table("A,B", "1,5"),
+        ),
+        ('<x-details summary="Is it free?">Yes.</x-details>', "Is it free? Yes."),
+        ('<p>Port <input value="80" readonly>, 5<sup>[6]</sup>', "Port 80, 5⁽⁶⁾"),
         ("<blockquote>Be brief.<footer>Lu Yu</footer></blockquote>", "Be brief.\n\nLu Yu"),
         ('<p>Sync<span class="badge">Beta</span>.', "Sync Beta."),
         (
@@ -229,6 +236,21 @@ def test_a_components_attributes_are_read(source, shown, folder):
 def test_a_heading_keeps_its_words_and_its_id(name, source, heading, anchor, folder):
     chunk = folder.page(f"{source}\n\nText.", name).chunks[-1]
     assert (chunk.headings, chunk.anchor) == ((heading,), anchor)
+
+
+@pytest.mark.parametrize(
+    ("files", "source"),
+    [
+        ({"_config.yml": "plan: {price: 20}"}, "It is {{ site.plan.price }}."),
+        ({}, "It is {{ page.price }}."),
+        ({}, 'It is {{< param "price" >}}.'),
+        ({}, "It is {frontMatter.price}."),
+        ({}, "export const cost = '20';\n\nIt is {cost}."),
+    ],
+)
+def test_a_variable_is_given_its_value(files, source, folder):
+    name = "page.md" if "{{" in source else "page.mdx"
+    assert text_of(folder.write(files).page(f"---\nprice: 20\n---\n{source}", name)) == "It is 20."
 
 
 def test_only_liquid_reads_raw_tags_inside_a_fence(folder):

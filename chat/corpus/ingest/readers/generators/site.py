@@ -54,7 +54,7 @@ class Site:
     all_mdx = False
     liquid = False
     """Whether Liquid is run on pages."""
-    people = Fields()
+    people = settings = Fields()
     pages_folder = PurePosixPath()
     """From the root. A page's path on the site starts here."""
     rendered: tuple[str, ...] = (".md", ".markdown", ".mdx")
