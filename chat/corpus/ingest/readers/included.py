@@ -53,7 +53,7 @@ class IncludedFiles:
         for folder in folders:
             path = Path(os.path.realpath(folder / name))
             if not path.is_relative_to(source):
-                reason = "outside the source"
+                reason = "outside the source: if it is in a folder above, ingest that folder"
             elif any(part.startswith(".") for part in path.relative_to(source).parts):
                 reason = "a hidden file"  # Such as `.env` and `.git/config`, which hold secrets.
             elif path.is_file():

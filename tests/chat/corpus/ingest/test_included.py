@@ -87,6 +87,14 @@ def test_mkdocs_says_where_snippets_are_and_has_no_other_generators_syntax(folde
     assert text_of(page) == "Shared.\n\n`{{#include b.txt}}`"
 
 
+def test_docs_inside_a_project_include_its_code_if_the_project_is_the_source(folder):
+    sites = {f"docs/{language}/mkdocs.yml": "site_url: https://a.test" for language in ("de", "en")}
+    folder.write(sites | {"pyproject.toml": "", "src/a.py": "run()"})
+    page = folder.page("Text.\n\n{* ../../src/a.py *}", "docs/en/docs/a.md")
+    assert (page.url, text_of(page)) == ("https://a.test/a/", "Text.\n\n```py\nrun()\n```")
+    assert text_of(folder.read("docs/en")["docs/a.md"]) == "Text."
+
+
 def test_a_page_is_indexed_without_what_it_cannot_include_and_the_owner_is_told(folder):
     found = folder.write(
         {"../key.py": "Secret.", "a.md": "Text.\n\n{* ../key.py *}\n\n{{#include a.md}}"}

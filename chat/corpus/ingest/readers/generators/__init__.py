@@ -13,8 +13,8 @@ from chat.corpus.ingest.readers.generators.sphinx import Sphinx
 from chat.corpus.ingest.readers.generators.vitepress import VitePress
 
 GENERATORS: tuple[type[Site], ...] = (MkDocs, Docusaurus, Astro, MdBook, VitePress, Hugo, Jekyll, Sphinx)
-_INSIDE_PROJECTS = {Sphinx: "conf.py", MdBook: "book.toml", VitePress: ".vitepress"}
-"""These keep their settings beside their pages, so their root is seldom that of the project."""
+_INSIDE_PROJECTS = {Sphinx: "conf.py", MdBook: "book.toml", VitePress: ".vitepress", MkDocs: "mkdocs.yml"}
+"""These may keep their settings beside their pages, and include files from the project around them."""
 _USUAL_NAMES = ("docs", "doc", "documentation", "guide", "book", "website")
 _PROJECT_FILES = (".git", "pyproject.toml", "setup.py", "package.json", "Cargo.toml")
 
@@ -48,5 +48,6 @@ def documentation_of(folder: Path, sites: list[Site]) -> Site | None:
     """If the folder is a software project, the one of its sites that documents it."""
     if not any((folder / name).exists() for name in _PROJECT_FILES):
         return None
+    sites = sorted(sites, key=lambda site: site.root.name != "en")  # Each translation may be a site.
     usual = (site for name in _USUAL_NAMES for site in sites if site.root.is_relative_to(folder / name))
     return next(usual, None)
