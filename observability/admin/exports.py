@@ -23,7 +23,7 @@ def backlog() -> extensions.Backlog | None:
 class ExportAdmin(admin.ModelAdmin[Export]):
     list_display = ["queued_at", "kind", "run", "state", "attempts", "not_before", "error"]
     list_display_links = None
-    list_filter = ["stuck", "kind"]
+    list_filter = ["stuck", "given_up", "kind"]
     ordering = ["pk"]
     show_facets = admin.ShowFacets.NEVER
     show_full_result_count = False
@@ -37,12 +37,15 @@ class ExportAdmin(admin.ModelAdmin[Export]):
 
     @admin.display(description="State")
     def state(self, export: Export) -> str:
+        if export.given_up:
+            return "Given up"
         return "Stuck" if export.stuck else "Sent, not confirmed" if export.in_doubt else "Waiting"
 
     @admin.action(description="Try the selected stuck exports again now", permissions=["retry"])
     def retry(self, request: HttpRequest, queryset: QuerySet[Export]) -> None:
         # One in doubt keeps its time: Langfuse may not be showing it yet.
-        due = queryset.filter(stuck=True, in_doubt=False).update(not_before=None)
+        queryset.filter(stuck=True, in_doubt=False).update(not_before=None)
+        due = queryset.filter(stuck=True).update(given_up=False)
         self.message_user(request, f"To be sent again in a moment: {due}.")
 
     def has_retry_permission(self, request: HttpRequest) -> bool:

@@ -21,7 +21,8 @@ logger = logging.getLogger(__name__)
 
 MAX_BYTES = 3_000_000  # Langfuse Cloud takes 5 MB a request.
 SETTLE_SECONDS = 15  # Langfuse stores spans through a queue: the time that they get to become readable.
-MAX_STUCK_SECONDS = 3600
+MAX_REJECTIONS = 12  # At growing intervals, which come to about an hour.
+GIVE_UP_AFTER = timedelta(days=7)  # Of any other failure. An outage is mended by then.
 
 
 def send_traces(batch: Sequence[Export]) -> None:
@@ -53,12 +54,16 @@ def note_failure(batch: Sequence[Export], error: LangfuseError) -> None:
     if isinstance(error, RejectedError) and len(batch) == 1:
         _set_aside(batch[0], str(error))
         return
+    is_unknown = isinstance(error, UnknownOutcomeError)
+    # An outage that is plainly no row's fault leaves batches whole, so that the backlog then drains quickly.
+    may_be_a_rows = isinstance(error, RejectedError) or (is_unknown and not 200 <= error.status < 300)
     _rows(batch).update(
         attempts=F("attempts") + 1,
         error=str(error),
-        batch_size=(len(batch) + 1) // 2,
-        not_before=_after(SETTLE_SECONDS) if isinstance(error, UnknownOutcomeError) else None,
+        batch_size=(len(batch) + 1) // 2 if may_be_a_rows else F("batch_size"),
+        not_before=_after(SETTLE_SECONDS) if is_unknown else None,
     )
+    _rows(batch).filter(queued_at__lt=timezone.now() - GIVE_UP_AFTER).update(stuck=True, given_up=True)
 
 
 def _render(batch: Sequence[Export]) -> dict[Export, list[Span]]:
@@ -81,10 +86,15 @@ def _render(batch: Sequence[Export]) -> dict[Export, list[Span]]:
 
 
 def _set_aside(export: Export, error: str) -> None:
-    logger.error("%s cannot be exported, and will be tried again later: %s", export, error)
-    attempts = export.attempts + 1
-    due = _after(min(2**attempts, MAX_STUCK_SECONDS))
-    _rows([export]).update(stuck=True, error=error, attempts=attempts, batch_size=1, not_before=due)
+    attempts = export.attempts + 1 if export.stuck else 1
+    given_up = attempts >= MAX_REJECTIONS
+    logger.error(
+        "%s cannot be exported, and is %s: %s", export, "given up" if given_up else "set aside", error
+    )
+    due = None if given_up else _after(2**attempts)
+    _rows([export]).update(
+        stuck=True, given_up=given_up, error=error, attempts=attempts, batch_size=1, not_before=due
+    )
 
 
 def _rows(exports: Sequence[Export]) -> QuerySet[Export]:

@@ -5,6 +5,7 @@ This is the SDK's plain API client. Its tracing client takes no times or ids, an
 
 import functools
 import json
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
@@ -20,6 +21,7 @@ from observability.export.scores import Score
 from observability.export.spans import Span
 
 TIMEOUT_SECONDS = 10
+SINGLY_SECONDS = 3600  # Then a list is tried again, in case the server has been upgraded.
 _ONCE: RequestOptions = {"max_retries": 0, "additional_headers": {"x-langfuse-ingestion-version": "4"}}
 _BAD_DATA = (400, 413, 422)
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.UnsupportedProtocol, httpx.InvalidURL)
@@ -50,7 +52,9 @@ def _sorted_errors(*, writing: bool) -> Iterator[None]:
         status, wait = error.status_code or 0, (error.headers or {}).get("retry-after", "")
         kind = RejectedError if status in _BAD_DATA else LangfuseError if 300 <= status < 500 else unknown
         raise kind(f"HTTP {status}: {error.body}", status, int(wait) if wait.isdecimal() else 0) from error
-    except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:  # The last is an unreadable reply.
+    except (ValueError, TypeError) as error:
+        raise unknown(f"An unreadable reply: {error}", 200) from error
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
         kind = LangfuseError if isinstance(error, _NEVER_SENT) else unknown
         raise kind(f"{type(error).__name__}: {error}") from error
 
@@ -62,6 +66,17 @@ class Langfuse:
         # An idle connection that the server closes as it is reused would put a batch in doubt.
         http = httpx.Client(timeout=TIMEOUT_SECONDS, limits=httpx.Limits(keepalive_expiry=1))
         self._api = LangfuseAPI(base_url=url, username=public_key, password=secret_key, httpx_client=http)
+        self._singly_until = 0.0
+
+    def version(self) -> str:
+        """Empty if it will not say, as when a proxy hides its health check."""
+        try:
+            with _sorted_errors(writing=False):
+                return str(self._api.health.health(request_options=_ONCE).version)
+        except LangfuseError as error:
+            if error.status:
+                return ""
+            raise
 
     def send_spans(self, spans: Sequence[Span]) -> None:
         resource = {"attributes": [{"key": "service.name", "value": {"stringValue": "askai"}}]}
@@ -70,8 +85,23 @@ class Langfuse:
             self._api.opentelemetry.export_traces(resource_spans=body, request_options=_ONCE)
 
     def send_scores(self, scores: list[Score]) -> None:
+        """An older server answers a list with 400, and takes one score a request."""
+        may_take_lists = time.monotonic() >= self._singly_until
+        try:
+            if may_take_lists:
+                self._post_scores(scores)
+                return
+        except RejectedError as error:
+            if error.status != 400:
+                raise
+        for score in scores:
+            self._post_scores(score)
+        if may_take_lists:
+            self._singly_until = time.monotonic() + SINGLY_SECONDS
+
+    def _post_scores(self, body: Score | list[Score]) -> None:
         with _sorted_errors(writing=True):
-            reply = self._api.scores.create(request=cast(Any, scores), request_options=_ONCE)
+            reply = self._api.scores.create(request=cast(Any, body), request_options=_ONCE)
         if isinstance(reply, CreateScoreBatchResults) and reply.rejected:
             raise RejectedError(f"HTTP 207: {'; '.join(error.message for error in reply.errors)}")
 

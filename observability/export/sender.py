@@ -19,6 +19,7 @@ BATCH_SIZE = 100  # Reading a batch back names its traces in the URL, and proxie
 SWEEP_SECONDS = 10  # Then the lock is let go, for an erasure or a shutdown.
 MAX_PAUSE_SECONDS = 4  # One small request this often is no load, and finds Langfuse soon after it is back.
 MAX_RETRY_AFTER_SECONDS = 300
+_NO_SUCH_API = (404, 405)  # Only an upgrade or another address will help.
 
 
 @dataclass
@@ -48,7 +49,7 @@ class Lane:
 
     def _next_batch(self, waiting: QuerySet[Export]) -> list[Export]:
         """Those that have failed least go first, and no more of them than any one may be sent with."""
-        due = waiting.filter(self.rows).exclude(not_before__gt=timezone.now())
+        due = waiting.filter(self.rows, given_up=False).exclude(not_before__gt=timezone.now())
         batch: list[Export] = []
         size = BATCH_SIZE
         for export in due.select_related(self.related).order_by("attempts", "pk")[:BATCH_SIZE]:
@@ -61,7 +62,9 @@ class Lane:
     def _pause(self, error: LangfuseError) -> None:
         if not self.failures:
             logger.warning("Exports wait until Langfuse works again: %s", error)
-        backoff = min(2**self.failures, MAX_PAUSE_SECONDS)
+        backoff = min(
+            2**self.failures, MAX_RETRY_AFTER_SECONDS if error.status in _NO_SUCH_API else MAX_PAUSE_SECONDS
+        )
         self.paused_until = time.monotonic() + max(backoff, min(error.retry_after, MAX_RETRY_AFTER_SECONDS))
         self.failures += 1
 

@@ -25,6 +25,8 @@ class Export(models.Model):
     """Its spans were sent, and no reply said whether they arrived."""
     stuck = models.BooleanField(default=False)
     """It failed for a reason of its own, not because Langfuse was unavailable."""
+    given_up = models.BooleanField(default=False)
+    """It is stuck, and is tried again only if staff ask."""
     error = models.TextField(blank=True)
 
     class Meta:

@@ -21,6 +21,7 @@ class Fault:
     status: int | None = None
     stores: bool = False
     headers: dict = field(default_factory=dict)
+    body: str = '{"message": "Scripted."}'
 
 
 @dataclass
@@ -51,6 +52,7 @@ class Langfuse:
         self.spans, self.scores, self.requests, self.bodies = [], {}, [], []
         self.faults = defaultdict(deque)
         """Queued by endpoint: `traces`, `scores` or `observations`."""
+        self.version = "4.59.0"
         self.poison = {}
         """A request that contains one of these texts gets that status."""
 
@@ -59,6 +61,7 @@ class Langfuse:
         app.router.add_post("/api/public/otel/v1/traces", self._traces)
         app.router.add_post("/api/public/scores", self._scores)
         app.router.add_get("/api/public/v2/observations", self._observations)
+        app.router.add_get("/api/public/health", self._health)
         self.runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.1, access_log=None)
         await self.runner.setup()
         await web.SockSite(self.runner, self.socket).start()
@@ -86,7 +89,10 @@ class Langfuse:
             await handler(request)
         if fault.status is None:
             await asyncio.Future()
-        return web.json_response({"message": "Scripted."}, status=fault.status, headers=fault.headers)
+        return web.json_response(text=fault.body, status=fault.status, headers=fault.headers)
+
+    async def _health(self, request):
+        return web.json_response({"status": "OK", "version": self.version})
 
     async def _traces(self, request):
         assert request.headers["x-langfuse-ingestion-version"] == "4"
@@ -98,6 +104,8 @@ class Langfuse:
         if request.content_length > 2**20:
             return web.Response(status=413)
         scores = await request.json()
+        if self.version == "4.16.0":
+            return self._one_score(scores)
         good = [score for score in scores if not any(text in json.dumps(score) for text in self.poison)]
         for score in good:
             assert type(score["value"]) in (int, float)
@@ -108,6 +116,15 @@ class Langfuse:
             results = {"accepted": len(good), "rejected": rejected, "errors": [{"message": "Bad score."}]}
             return web.json_response(results, status=207)
         return web.json_response({"message": "Accepted"}, status=202)
+
+    def _one_score(self, score):
+        """That version takes no list, and ignores a timestamp."""
+        if isinstance(score, list):
+            issue = {"code": "invalid_type", "message": "Invalid input: expected object, received array"}
+            return web.json_response({"message": "Invalid request data", "error": [issue]}, status=400)
+        assert type(score["value"]) in (int, float)
+        self.scores[score["id"], None] = score
+        return web.json_response({"id": score["id"]})
 
     async def _observations(self, request):
         query = request.query

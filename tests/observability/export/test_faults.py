@@ -3,15 +3,17 @@ import socket
 import subprocess
 import sys
 from collections import Counter
+from datetime import timedelta
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
 from django.urls import reverse
+from django.utils import timezone
 
 from askai import doctor
 from chat.models import Recording, Step
-from observability.export import client, outbox, sender
+from observability.export import batches, client, outbox, sender
 from observability.models import Export, Feedback
 from observability.tasks import export_to_langfuse as export
 from tests.support.chat import eventually
@@ -214,3 +216,71 @@ def test_the_doctor_tries_the_keys(langfuse, settings):
     settings.LANGFUSE_SECRET_KEY = ""
     with pytest.raises(ImproperlyConfigured, match="without LANGFUSE_SECRET_KEY"):
         check()
+
+
+def test_an_older_server_gets_its_scores_one_at_a_time(langfuse):
+    langfuse.version = "4.16.0"
+    logs = queued(2)
+    export()
+    logs += queued(1)
+    export()
+
+    assert_arrived_once(langfuse, logs)
+    assert (langfuse.requests.count("scores"), Export.objects.count()) == (1 + 3 * 4, 0)
+    assert "Langfuse 4.16.0, which may take only one score" in doctor.CHECKS["Langfuse"]()
+
+
+def test_the_doctor_fails_a_server_that_is_too_old_or_rejects_exports(langfuse):
+    check = doctor.CHECKS["Langfuse"]
+    langfuse.faults["health"].append(Fault(404))
+    langfuse.faults["traces"].append(Fault(404))
+    with pytest.raises(ImproperlyConfigured, match=r"no tracing API.*Langfuse 4 or later"):
+        check()
+
+    queued(1)
+    langfuse.poison["NUMERIC"] = 400
+    export()
+    with pytest.raises(
+        ImproperlyConfigured, match=r"1 exports are stuck, the first \(scores\) with HTTP 400"
+    ):
+        check()
+
+    langfuse.version = "3.120.0"
+    with pytest.raises(ImproperlyConfigured, match=r"Langfuse 3\.120\.0.*Langfuse 4 or later"):
+        check()
+
+
+@pytest.mark.parametrize(("status", "days", "tries"), [(400, 0, batches.MAX_REJECTIONS), (404, 8, 1)])
+def test_what_cannot_succeed_is_given_up_until_staff_ask_again(langfuse, status, days, tries):
+    logs = queued(1, "poison")
+    Export.objects.update(queued_at=timezone.now() - timedelta(days=days))
+    langfuse.poison["poison"] = status
+    later(batches.MAX_REJECTIONS + 3)
+    assert len(langfuse.requests) == tries
+
+    langfuse.poison.clear()
+    staff, url = staff_client("change_export"), reverse("admin:observability_export_changelist")
+    assert '<td class="field-state">Given up' in staff.get(url).text
+    staff.post(url, {"action": "retry", "_selected_action": Export.objects.get().pk})
+    later()
+    assert_arrived_once(langfuse, logs)
+
+
+@pytest.mark.parametrize("body", ["<html>Sign in</html>", '{"data": [{"id"', "", "[]", "null", '"ok"'])
+def test_a_backlog_drains_in_whole_batches_after_a_spell_of_malformed_200s(langfuse, body):
+    def spell(*endpoints):
+        for endpoint in endpoints:
+            langfuse.faults[endpoint].extend([Fault(200, stores=True, body=body)] * 50)
+        later(6)
+        langfuse.faults.clear()
+
+    logs = queued(20)
+    spell("traces", "observations", "scores")
+    logs += queued(20)
+    spell("scores")
+    assert Export.objects.count() == 40
+    langfuse.requests.clear()
+    later()
+
+    assert_arrived_once(langfuse, logs)
+    assert (langfuse.requests, Export.objects.count()) == (["scores"], 0)
