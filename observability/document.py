@@ -50,6 +50,8 @@ class CachePart(_Part):
     written_by: Hex = Field(validation_alias="cached_from_id")
     """The trace id of the run that wrote the answer."""
     similarity: float | None = Field(validation_alias="cache_similarity")
+    shared: bool
+    """That run was still under way, and this turn waited for it."""
 
 
 class CheckpointPart(_Part):

@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from chat.models import ChatLog, Recording, Thread
+from chat.models import Charge, ChatLog, Recording, Thread
 from chat.runtime import locks, loop
 from chat.turn import saved_settings
 from observability.metrics import totals
@@ -42,6 +42,7 @@ def prune() -> None:
         )
         # What is left of those logs: a fork's copy of them, and the admin's notes on what staff did.
         Thread.objects.filter(created_at__lt=old_logs, inherited__isnull=False).update(inherited=None)
+        Charge.objects.filter(scope=ChatLog.Scope.EVAL, created_at__lt=old_logs).delete()  # Some have no log.
         admin_notes().filter(action_time__lt=old_logs).delete()
         # A backtest quotes other turns than its own, and is soon out of date.
         yesterday = timezone.now() - timedelta(days=1)

@@ -62,7 +62,7 @@ def ending(turn: Turn) -> bytes:
     if log.status != ChatLog.Status.COMPLETED:
         return error(log.status, log.trace_id)
     frames = [_token(log.answer, tuple((page["url"], page["title"]) for page in log.sources))]
-    if not log.cached:
+    if log.shared or not log.cached:
         frames += [
             frame(name, pages)
             for name, pages in (("related", log.related), ("sources", log.sources))

@@ -37,3 +37,22 @@ class CacheEntry(models.Model):
 
     def __str__(self) -> str:
         return self.question
+
+
+class Claim(models.Model):
+    """The turn that last set out to answer a question, whose run others who ask it may share."""
+
+    key = models.UUIDField(primary_key=True)
+    """As a cache entry's."""
+    turn = models.UUIDField()
+    index_version = models.BigIntegerField()
+    held_until = models.DateTimeField()
+    """Renewed while the run goes on, so that a killed process keeps nobody waiting."""
+    wanted_until = models.DateTimeField(null=True, blank=True)
+    """Renewed by those who wait, so that the run goes on if its own visitor leaves."""
+
+    class Meta:
+        db_table = "claims"
+
+    def __str__(self) -> str:
+        return f"Claim of {self.turn.hex}"

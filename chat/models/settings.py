@@ -36,6 +36,8 @@ class Counter(models.Model):
     period = models.DateTimeField()
     """When the period began."""
     used = models.BigIntegerField(default=0)
+    held = models.BigIntegerField(default=0, db_default=0)
+    """Reserved by runs under way."""
 
     class Meta:
         db_table = "counters"

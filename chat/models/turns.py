@@ -91,6 +91,8 @@ class ChatLog(models.Model):
         "self", models.DO_NOTHING, null=True, blank=True, db_constraint=False, related_name="served_again"
     )
     cache_similarity = models.FloatField(null=True, blank=True)
+    shared = models.BooleanField(default=False)
+    """It waited for the run of `cached_from`. If that wrote no entry, `cache_entry` has its trace id too."""
 
     class Meta:
         db_table = "chat_logs"

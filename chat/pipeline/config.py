@@ -139,8 +139,17 @@ class RagConfig:
     daily_token_budget: Count = setting(
         5_000_000,
         "Limits",
-        "Model tokens for the whole site in a UTC day, about 1,500 answers. Past it, answers are quotes."
-        " 0 lifts the cap.",
+        "Model tokens for all visitors and shadow runs in a UTC day, about 1,500 answers."
+        " Past it, answers are quotes. 0 lifts the cap.",
+    )
+    visitor_budget_share: Share = setting(
+        0.05, "Limits", "The most of that budget that one visitor's 50 questions may use: about 75 answers."
+    )
+    evaluation_token_budget: Count = setting(
+        0,
+        "Limits",
+        "A separate daily budget for evaluations, backtests and replays."
+        " 0 makes it as large as `daily_token_budget`.",
     )
 
     shadow_mode_enabled: bool = setting(False, "Shadow runs", "Also answer with the baseline, afterwards.")

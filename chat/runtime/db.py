@@ -35,6 +35,8 @@ TIMEOUT_SECONDS = 5
 """The wait for a connection."""
 STATEMENT_SECONDS = 8.0
 Unavailable = psycopg.OperationalError
+UNFLUSHED = "set_config('synchronous_commit', 'off', true)"
+"""A statement that evaluates this does not wait for the disk, so a crash of Postgres may undo it."""
 
 _answered_at = -math.inf
 

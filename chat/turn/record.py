@@ -1,7 +1,6 @@
 """All that is known of a turn, filled in as it goes."""
 
 import time
-from datetime import timedelta
 
 import msgspec
 from django.db.models import Model
@@ -12,12 +11,11 @@ from chat.corpus.queries import PageRef, Profile
 from chat.models import ChatLog, Recording, Step
 from chat.pipeline.config import RagConfig
 from chat.pipeline.run import Run, RunInput
-from chat.turn import checkpoints
+from chat.turn import budget, checkpoints, sharing
 from chat.turn.history import ThreadState
-from chat.turn.live import BUDGET_SPENT, time_allowed
+from chat.turn.live import LiveModels, deadline_from
+from chat.turn.meter import Meter
 from chat.turn.request import TurnRequest
-
-CLOSING_SECONDS = 30  # Past a run's own deadline, the time that it gets to store how it ended.
 
 
 class Turn:
@@ -32,6 +30,7 @@ class Turn:
         self.request, self.config, self.state, self._began = request, config, state, time.perf_counter()
         self.page, self.profile = page, profile
         self.run: Run | None = None
+        self.meter: Meter | None = None
         self.remaining: int | None = None
         """The visitor's questions left today. None for staff."""
         self.rows: list[Model] = []
@@ -40,7 +39,7 @@ class Turn:
         self.log = ChatLog(
             thread_id=state.thread.pk,
             created_at=now,
-            deadline=now + timedelta(seconds=time_allowed(config) + CLOSING_SECONDS),
+            deadline=deadline_from(now, config),
             visitor=visitor.key if visitor else "",
             address_unreliable=bool(visitor and not visitor.reliable),
             scope=request.scope,
@@ -57,7 +56,15 @@ class Turn:
         today = self.log.created_at.date()
         return RunInput(self.log.question, self.config, self.state.history, self.page, today, self.profile)
 
+    def note_shared(self, result: sharing.Result) -> None:
+        self.log.shared, self.log.related = True, result.related
+        self._note_entry(result.entry)
+
     def note_hit(self, entry: Entry) -> None:
+        self._note_entry(entry)
+        self.end(ChatLog.Status.COMPLETED)
+
+    def _note_entry(self, entry: Entry) -> None:
         log = self.log
         log.outcome, log.answer, log.sources = entry.outcome, entry.answer, entry.sources
         log.standalone_question, log.confidence, log.gaps = log.question, entry.confidence, entry.gaps
@@ -69,27 +76,45 @@ class Turn:
         log.index_version, log.focus = entry.index_version, entry.focus
         if entry.focus and entry.question != log.question and not entry.focus["listing"]:
             log.focus = entry.focus | {"questions": [log.question]}  # Not another visitor's words.
-        self.end(ChatLog.Status.COMPLETED)
 
-    def begin(self, run: Run) -> None:
+    def begin(self, run: Run, models: LiveModels, saved: RagConfig) -> Meter:
+        """Returns the models as the run may use them. Only the saved settings give budgets."""
         self.run, self.log.index_version, self.log.run_start_ms = run, run.index_version, self._elapsed_ms()
+        account = budget.Account(
+            self.log.id, deadline_from(timezone.now(), self.config), *self._budgets(saved)
+        )
+        self.meter = Meter(models, account, self.log.scope)
+        return self.meter
+
+    def _budgets(self, saved: RagConfig) -> list[budget.Budget]:
+        if self.log.scope == ChatLog.Scope.EVAL:
+            return [budget.of_evaluations(saved)]
+        visitor, whole = self.request.charged_to, budget.of_visitors(saved)
+        if (
+            not visitor or visitor.is_api_key or not whole.limit
+        ):  # A key is held to the quota that it was given.
+            return [whole]
+        asked = self.request.daily_limit(self.config) - (self.remaining or 0)
+        return [budget.share_of(visitor.key, asked, saved), whole]
 
     def end(self, status: ChatLog.Status, error: str = "") -> None:
         log = self.log
         log.status, log.error, log.duration_ms = status, error, self._elapsed_ms()
-        if self.run:
-            self._note_run(self.run)
+        if self.run and self.meter:
+            self._note_run(self.run, self.meter)
         completed = status == ChatLog.Status.COMPLETED
         if completed and (transcript := self.request.transcript):
             log.transcript = transcript.followed_by(log).digest(log.visitor)
         if completed and (checkpoint := checkpoints.if_due(self.state, log, self.run, self.config)):
             self.rows.append(checkpoint)
 
-    def _note_run(self, run: Run) -> None:
-        log, usage = self.log, run.usage
+    def _note_run(self, run: Run, meter: Meter) -> None:
+        log, usage = self.log, meter.usage
         log.input_tokens, log.output_tokens = usage.input, usage.output
-        log.provider_failures = sum(call.error not in ("", BUDGET_SPENT) for call in run.model_calls)
-        self.rows.append(Recording(turn_id=log.id, data=run))
+        log.provider_failures = sum(
+            bool(call.error) and budget.BUDGET_SPENT not in call.error for call in run.model_calls
+        )
+        self.rows += [*meter.charges, Recording(turn_id=log.id, data=run)]
         self.rows += [
             Step(turn_id=log.id, position=place, **{name: getattr(step, name) for name in step.__slots__})
             for place, step in enumerate(run.steps)

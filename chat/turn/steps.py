@@ -10,7 +10,7 @@ from chat.pipeline import facade
 from chat.pipeline.ports import describe
 from chat.pipeline.run import StepReport
 from chat.runtime import seniority, tracing
-from chat.turn import history, live, saved_settings, store
+from chat.turn import history, live, saved_settings, sharing, store
 from chat.turn.record import Turn
 from chat.turn.request import TurnRequest
 
@@ -51,23 +51,25 @@ async def take(request: TurnRequest, caller: Caller | None = None) -> Turn:
     address = _cache_address(turn)
     if address and (entry := await lookup.find(address, config)):
         turn.note_hit(entry)
+    claim = _claim(turn, address)
 
-    # 3. Admit: charge the quota and store the log, together.
+    # 3. Admit: charge the quota, store the log and claim the question, together.
     turn.remaining = await store.admit(
-        turn.state.thread, turn.log, config, turn.rows, request.daily_limit(config)
+        turn.state.thread, turn.log, config, turn.rows, request.daily_limit(config), claim
     )
     tracing.trace_id.set(turn.log.trace_id)
     await caller.admitted(turn)
 
     if turn.log.status == Status.RUNNING:
         try:
-            # 4. Run the engine, which passes its steps on and holds its drafts back.
-            await _run(turn, caller)
+            # 4. Run the engine, or share the run of the turn that has the claim.
+            await _run(turn, caller, claim)
             if address and turn.run and (new := await entries.entry_for(address, turn.log, turn.run)):
                 turn.rows.append(new)
         finally:
             # 5. Close: one transaction stores everything. An answer that is not stored is not sent.
-            if not await asyncio.shield(store.close(turn.state.thread, turn.log, config, turn.rows)):
+            closing = store.close(turn.state.thread, turn.log, config, turn.rows, turn.meter)
+            if not await asyncio.shield(closing):
                 turn.log.status = Status.INTERRUPTED
 
     # 6. Send.
@@ -87,20 +89,30 @@ def _cache_address(turn: Turn) -> entries.Address | None:
     return entries.address(question, turn.config, turn.profile, turn.log.page_url)
 
 
-async def _run(turn: Turn, caller: Caller) -> None:
-    """Ends the turn, one way or another. If the caller leaves, the model calls are stopped."""
+def _claim(turn: Turn, address: entries.Address | None) -> sharing.Claim | None:
+    """A run is shared where the cache could keep its answer: only the question and the site shape it."""
+    if address and not turn.log.cached and not turn.state.history.turns:
+        return sharing.Claim(address.key, turn.log)
+    return None
 
-    async def work() -> None:
-        run, models, index = await live.start(turn.input)
-        turn.begin(run)
-        async with asyncio.timeout(live.time_allowed(turn.config)):
-            await facade.execute(run, models, index, caller.step)
 
-    working, leaving = asyncio.create_task(work()), asyncio.create_task(caller.leaves())
-    leaving.add_done_callback(lambda _: working.cancel())
+async def _run(turn: Turn, caller: Caller, claim: sharing.Claim | None) -> None:
+    """Ends the turn, one way or another. The model calls are stopped once nobody waits for them."""
+
+    async def stop_when_unwanted() -> None:
+        try:
+            await leaving
+            if claim:
+                await claim.unwanted()
+        finally:
+            working.cancel()
+
+    working, leaving = asyncio.create_task(_answer(turn, caller, claim)), asyncio.create_task(caller.leaves())
+    watchers = [leaving, asyncio.create_task(stop_when_unwanted())]
+    watchers += [asyncio.create_task(claim.renew())] if claim else []
     try:
         await working
-        turn.end(Status.COMPLETED)
+        turn.end(Status.ABANDONED if leaving.done() else Status.COMPLETED)
     except asyncio.CancelledError:
         turn.end(Status.ABANDONED if leaving.done() else Status.INTERRUPTED)
         if not leaving.done():
@@ -109,4 +121,15 @@ async def _run(turn: Turn, caller: Caller) -> None:
         logger.exception("The turn failed")
         turn.end(Status.FAILED, describe(error))
     finally:
-        leaving.cancel()
+        for watcher in watchers:
+            watcher.cancel()
+
+
+async def _answer(turn: Turn, caller: Caller, claim: sharing.Claim | None) -> None:
+    if claim and (result := await claim.result_of_another()):
+        turn.note_shared(result)
+        return
+    run, models, index = await live.start(turn.input)
+    metered = turn.begin(run, models, await saved_settings.current())
+    async with asyncio.timeout(live.time_allowed(turn.config)):
+        await facade.execute(run, metered, index, caller.step)

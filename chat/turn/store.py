@@ -15,7 +15,9 @@ from psycopg.errors import UniqueViolation
 from chat.models import ChatLog, Counter, Thread
 from chat.pipeline.config import RagConfig
 from chat.runtime import db
-from chat.turn import limits
+from chat.turn import budget, limits, sharing
+from chat.turn.meter import Meter
+from chat.turn.sharing import Claim
 
 logger = logging.getLogger(__name__)
 
@@ -53,46 +55,52 @@ _CLOSE = f"""
         UPDATE counters SET used = used - 1
         WHERE name = %(refund)s AND period = %(period)s AND {_PASSED} RETURNING used
     ),
-    tokens AS (
-        INSERT INTO counters (name, period, used)
-        SELECT '{limits.TOKENS}', %(today)s, %(tokens)s::bigint WHERE %(tokens)s::bigint > 0 AND {_PASSED}
-        ON CONFLICT (name, period) DO UPDATE SET used = counters.used + excluded.used RETURNING used
-    ),
+    {budget.SETTLE},
     {_THREAD},
     log AS (UPDATE chat_logs SET ({_COLUMNS}, position) = ({_LOG}) WHERE id = %(id)s AND {_PASSED})
 """
 
 
 async def admit(
-    thread: Thread, log: ChatLog, config: RagConfig, rows: Iterable[Model], limit: int
+    thread: Thread,
+    log: ChatLog,
+    config: RagConfig,
+    rows: Iterable[Model],
+    limit: int,
+    claim: Claim | None = None,
 ) -> int | None:
-    """Charge the quota and store the log. Returns the questions left today, or None for staff."""
-    used = []
+    """Charge the quota, store the log and try for the claim. Returns the questions left; None for staff."""
     params = _values(thread, log) | {"counter": _quota_of(log), "limit": limit}
+    clauses, result, used = [_ADMIT_VISITOR if log.visitor else _ADMIT_STAFF], "SELECT used FROM gate", []
+    if claim:
+        clauses, result = [*clauses, sharing.CLAIM], "SELECT used, EXISTS (SELECT FROM claim) FROM gate"
+        params |= claim.params
     with suppress(UniqueViolation):
-        clauses = _ADMIT_VISITOR if log.visitor else _ADMIT_STAFF
-        used = await _write(clauses, "SELECT used FROM gate", params, [*rows, *_later_work(log, config)])
+        used = await _write(clauses, result, params, [*rows, *_later_work(log, config)])
     if not used:  # The quota is used up, unless an attempt whose reply was lost has admitted this very turn.
         if not await db.select(ChatLog.objects.filter(pk=log.pk), "pk"):
             raise limits.quota_reached(limit)
         used = await db.select(Counter.objects.filter(pk=(params["counter"], params["period"])), "used")
+    elif claim:
+        claim.is_held = used[0][1]
     return limit - int(used[0][0]) if log.visitor else None
 
 
-async def close(thread: Thread, log: ChatLog, config: RagConfig, rows: Iterable[Model] = ()) -> bool:
-    """Store how a running turn ended. False if Postgres stayed away, or the turn was swept or erased."""
-    params = _values(thread, log) | {
-        "id": log.pk,
-        "refund": _quota_of(log) if log.status in _REFUNDED else "",
-        "today": limits.today(),
-        "tokens": log.input_tokens + log.output_tokens,
-    }
-    result = "SELECT (SELECT used FROM refund), (SELECT used FROM tokens) FROM gate"
+async def close(
+    thread: Thread, log: ChatLog, config: RagConfig, rows: Iterable[Model] = (), meter: Meter | None = None
+) -> bool:
+    """Store how a running turn ended, and settle its tokens.
+
+    False if Postgres stayed away, or the turn was swept or erased.
+    """
+    params = _values(thread, log) | (meter.settlement() if meter else budget.NOTHING_TO_SETTLE)
+    params |= {"id": log.pk, "refund": _quota_of(log) if log.status in _REFUNDED else ""}
+    result = "SELECT (SELECT used FROM refund), (SELECT count(*) FROM settled) FROM gate"
     rows, give_up_at = [*rows, *_later_work(log, config)], time.monotonic() + PATIENCE_SECONDS
     while time.monotonic() < give_up_at:
         try:
             return bool(
-                await _write(_CLOSE, result, params, rows)
+                await _write([_CLOSE], result, params, rows)
                 or await db.select(ChatLog.objects.filter(pk=log.pk, status=log.status), "pk")
             )
         except db.Unavailable as error:
@@ -122,10 +130,10 @@ def _values(thread: Thread, log: ChatLog) -> dict[str, Any]:
 
 
 async def _write(
-    clauses: str, result: str, params: dict[str, Any], rows: list[Model]
+    clauses: list[str], result: str, params: dict[str, Any], rows: list[Model]
 ) -> list[tuple[Any, ...]]:
     inserts, inserted = db.insert(rows, only_if=_PASSED)
-    return await db.fetch(_statement(result, clauses, *inserts), params | inserted)
+    return await db.fetch(_statement(result, *clauses, *inserts), params | inserted)
 
 
 @functools.cache

@@ -1,19 +1,21 @@
-"""Tidying up after turns: those that never ended, and cache entries and counters past their time."""
+"""Tidying up after turns: those that never ended, and cache entries, claims and counters past their time."""
 
 from datetime import timedelta
 
 from django.utils import timezone
 
-from chat.models import CacheEntry, ChatLog, Counter
+from chat.models import CacheEntry, ChatLog, Claim, Counter
 from chat.pipeline.config import RagConfig
 from chat.runtime import loop
-from chat.turn import limits, saved_settings, store
+from chat.turn import budget, limits, saved_settings, store
 
 
 def sweep() -> None:
     config = loop.wait(saved_settings.current())
     close_overdue(config)
+    budget.release_overdue()
     trim_cache(config)
+    Claim.objects.filter(held_until__lt=timezone.now()).delete()
     Counter.objects.filter(period__lt=limits.today() - timedelta(days=1)).delete()
 
 

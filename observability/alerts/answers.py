@@ -15,7 +15,7 @@ from chat.models import ChatLog, Recording, Step
 from chat.pipeline.run import Outcome
 from chat.runtime import loop
 from chat.turn import saved_settings
-from chat.turn.live import BUDGET_SPENT
+from chat.turn.budget import BUDGET_SPENT
 
 SEARCHED = 2000
 """How many turns back to look, so that a site of any size is read as quickly."""

@@ -17,7 +17,8 @@ from django.utils import timezone
 
 from chat.models import Source
 from chat.runtime import loop
-from chat.turn import limits, saved_settings
+from chat.turn import saved_settings
+from chat.turn.budget import of_visitors
 from observability import extensions
 from observability.alerts import storage
 from observability.models import Fix, Silence
@@ -113,10 +114,11 @@ def source_sync() -> Iterator[Trouble]:
 
 
 def budget() -> Iterator[Trouble]:
-    limit, used = loop.wait(saved_settings.current()).daily_token_budget, limits.used_today()
-    if limit and used >= BUDGET_SHARE * limit:
+    visitors = of_visitors(loop.wait(saved_settings.current()))
+    limit, used, is_spent = visitors.limit, visitors.used(), visitors.is_spent()
+    if is_spent or 0 < BUDGET_SHARE * limit <= used:
         yield Trouble(
-            f"Today’s token budget is {'spent' if used >= limit else 'nearly spent'}.",
+            f"Today’s token budget is {'spent' if is_spent else 'nearly spent'}.",
             f"{used:,} of {limit:,} tokens are used. Past the budget, answers are quotes until midnight UTC."
             " Raise `daily_token_budget` to allow more.",
             "The token budget has room again.",

@@ -1,5 +1,7 @@
 """Numbers as people read them."""
 
+from decimal import Decimal
+
 
 def duration(ms: float | None) -> str:
     if ms is None:
@@ -17,3 +19,11 @@ def compact(count: float) -> str:
 
 def percent(value: float | None) -> str:
     return "–" if value is None else f"{value:.0f}%"
+
+
+def money(dollars: Decimal | None) -> str:
+    """Under a dollar, three figures: most answers cost less than a cent."""
+    if dollars is None:
+        return "Unknown"
+    places = max(2, 2 - dollars.adjusted()) if 0 < dollars < 1 else 2
+    return f"${dollars:,.{places}f}"

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from chat.models import ChatLog, LinkCheck, Page
 from chat.runtime import loop
-from chat.turn import saved_settings
+from chat.turn import budget, saved_settings
 from observability.alerts import conditions
 
 RECENT = timedelta(days=1)
@@ -28,6 +28,13 @@ def current() -> Iterator[Notice]:
     settings = f"[RAG settings]({reverse('admin:chat_ragsettings_changelist')})"
     troubles = chain.from_iterable(conditions.survey(conditions.every()).values())
     yield from dict.fromkeys(map(_notice_of, troubles))
+    if budget.of_evaluations(config).is_spent():
+        yield Notice(
+            "info",
+            "Today’s evaluation budget is spent.",
+            "Evaluations, backtests and replays call no model until midnight UTC."
+            f" Raise `evaluation_token_budget` in the {settings}.",
+        )
     recent = ChatLog.objects.filter(scope=ChatLog.Scope.PRODUCTION, created_at__gte=timezone.now() - RECENT)
     if recent.filter(address_unreliable=True).exists():
         turns = reverse("admin:chat_chatlog_changelist", query={"address_unreliable": 1})

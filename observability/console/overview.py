@@ -9,8 +9,10 @@ from django.urls import reverse
 from django.utils import dateformat
 
 from chat.models import ChatLog
+from chat.runtime import loop
+from chat.turn import budget, saved_settings
 from observability import extensions
-from observability.console import notices, plots, traffic
+from observability.console import costs, notices, plots, traffic
 from observability.console.formats import compact, duration, percent
 from observability.console.traffic import ENDINGS, PERIODS, Figures, Period
 
@@ -21,7 +23,8 @@ def context(request: HttpRequest) -> dict[str, Any]:
     scope = _chosen(request, "scope", ChatLog.Scope.values, ChatLog.Scope.PRODUCTION)
     period = PERIODS[_chosen(request, "period", list(PERIODS), "week")]
     total, slices = traffic.measure(scope, period)
-    runs_url = _runs_url(scope, next(iter(slices)))
+    since, config = next(iter(slices)), loop.wait(saved_settings.current())
+    runs_url = _runs_url(scope, since)
     backlogs = extensions.backlogs.allowed(request.user.has_perm)
     return {
         "notices": list(notices.current()),
@@ -30,6 +33,9 @@ def context(request: HttpRequest) -> dict[str, Any]:
         "period": period,
         "periods": PERIODS,
         "total": total,
+        "bill": costs.spent(scope, since, total.tokens),
+        "saved": costs.saved(scope, since),
+        "budgets": {"Visitors": budget.of_visitors(config), "Evaluation": budget.of_evaluations(config)},
         "endings": [
             (
                 name,

@@ -8,7 +8,7 @@ from django.utils.text import Truncator
 
 from chat.models import CacheEntry, ChatLog
 from observability import extensions, lookup
-from observability.console import recorded, reports
+from observability.console import costs, recorded, reports
 from observability.models import Feedback
 
 HISTORY_SHOWN = 20
@@ -26,6 +26,7 @@ def context(request: HttpRequest, turn: ChatLog) -> dict[str, Any]:
         "title": Truncator(turn.question).chars(110),
         "turn": turn,
         "steps": steps,
+        "bill": costs.of_turn(turn),
         "timeline_ms": max((step.start_ms + step.duration_ms for step in steps), default=0),
         "history": list(
             ChatLog.objects.filter(pk__in=turn.input_turns[-HISTORY_SHOWN:]).order_by("created_at")
@@ -62,8 +63,10 @@ def _neighbours(turn: ChatLog) -> dict[str, ChatLog | None]:
 
 
 def _cache(turn: ChatLog) -> dict[str, Any]:
+    writer = ChatLog.objects.filter(served_again=turn).first()
     return {
         "entry": CacheEntry.objects.filter(cache_entry_of(turn)).only("question").first(),
-        "writer": ChatLog.objects.filter(served_again=turn).first(),
+        "writer": writer,
+        "saved": writer and costs.of_turn(writer),
         "times_served": turn.served_again.count(),
     }

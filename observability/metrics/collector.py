@@ -12,7 +12,7 @@ from prometheus_client.registry import Collector
 from chat.corpus.index import vectors
 from chat.models import CacheEntry, ChatLog, Page
 from chat.runtime import loop
-from chat.turn import limits, saved_settings
+from chat.turn import budget, saved_settings
 from observability import extensions
 from observability.alerts import conditions
 from observability.metrics import totals
@@ -85,13 +85,16 @@ def _durations(groups: Groups) -> Metric:
 
 def _state() -> Iterator[Metric]:
     embedded, passages = vectors.coverage()
-    budget = loop.wait(saved_settings.current()).daily_token_budget
+    config = loop.wait(saved_settings.current())
+    visitors, evaluations = budget.of_visitors(config), budget.of_evaluations(config)
     running = ChatLog.objects.filter(status=ChatLog.Status.RUNNING)
     complaints = Feedback.objects.filter(rating=Feedback.Rating.DOWN, handled=False)
     for name, about, value in (
         ("running_turns", "Turns that have not ended.", running.count()),
-        ("budget_used_tokens", "Tokens used this UTC day, shadow runs included.", limits.used_today()),
-        ("budget_limit_tokens", "The daily token budget; 0 is no cap.", budget),
+        ("budget_used_tokens", "Tokens used this UTC day, shadow runs included.", visitors.used()),
+        ("budget_limit_tokens", "The daily token budget; 0 is no cap.", visitors.limit),
+        ("evaluation_used_tokens", "Tokens of the evaluation budget used this UTC day.", evaluations.used()),
+        ("evaluation_limit_tokens", "The daily evaluation budget; 0 is no cap.", evaluations.limit),
         ("cache_entries", "Stored answers.", CacheEntry.objects.count()),
         ("pages", "Indexed pages.", Page.objects.count()),
         ("passages", "Indexed passages.", passages),

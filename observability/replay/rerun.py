@@ -2,17 +2,22 @@
 
 import asyncio
 import dataclasses
+import uuid
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.utils import timezone
+
 from chat.corpus.fixes.rules import Rules
+from chat.models import ChatLog
 from chat.pipeline import facade
 from chat.pipeline.config import RagConfig
 from chat.pipeline.ports import ModelPort, SearchPort, describe
 from chat.pipeline.run import Call, Run, RunInput
 from chat.runtime import db
-from chat.turn import limits, live, saved_settings
+from chat.turn import budget, live, saved_settings
+from chat.turn.meter import Meter
 from observability.replay.recorded import RecordedPorts, calls_of
 
 Work = Callable[[Run, ModelPort, SearchPort], Awaitable[object]]
@@ -37,8 +42,10 @@ async def changed(
     keeping: Sequence[Call[Any, Any]] = (),
     work: Work = facade.execute,
     fixes: Rules | None = None,
+    *,
+    paid_by: Callable[[RagConfig], budget.Budget] = budget.of_evaluations,
 ) -> Rerun:
-    """Run an input outside any turn: no log, cache or quota. Its tokens count against the budget.
+    """Run an input outside any turn: no log, cache or quota. Its tokens count against a budget.
 
     What it asks that `keeping` does not answer goes to today's models and index. `fixes` stand in for
     those that are in force.
@@ -46,11 +53,14 @@ async def changed(
     given = dataclasses.replace(given, profile=given.config.profile_over(given.profile))
     await live.load_local_models(given.config)
     run, models, index = await live.start(given, fixes)
-    ports = RecordedPorts(keeping, (models, index))
+    saved, deadline = await saved_settings.current(), live.deadline_from(timezone.now(), given.config)
+    account = budget.Account(uuid.uuid4(), deadline, paid_by(saved))
+    meter = Meter(models, account, ChatLog.Scope.EVAL)
+    ports = RecordedPorts(keeping, (meter, index))
     try:
         return await _execute(run, ports, work)
     finally:
-        await limits.spend(ports.live_tokens)
+        await asyncio.shield(meter.settle())
 
 
 async def _execute(run: Run, ports: RecordedPorts, work: Work) -> Rerun:

@@ -12,7 +12,7 @@ from observability.diffs import word_diff
 from observability.layers import LAYERS
 
 register = template.Library()
-for number_format in (formats.duration, formats.compact, formats.percent):
+for number_format in (formats.duration, formats.compact, formats.percent, formats.money):
     register.filter(number_format)
 
 _DIFF_ELEMENTS = {"same": "span", "removed": "del", "added": "ins"}

@@ -25,7 +25,7 @@ def backlog() -> extensions.Backlog:
 class StartForm(forms.ModelForm[SavedEvaluation]):
     dataset = forms.ModelChoiceField(
         SavedDataset.objects.all(),
-        help_text="A worker asks every case. With a model, that spends tokens from the day's budget.",
+        help_text="A worker asks every case. With a model, that spends tokens from the evaluation budget.",
     )
     changes = Lines("Settings to try", "Such as hyde_enabled=true. They are not saved.", lists=False)
 

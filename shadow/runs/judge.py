@@ -10,6 +10,7 @@ from chat.pipeline.ports import ModelPort, Recorder, SearchPort
 from chat.pipeline.research import Findings
 from chat.pipeline.run import Critique, Run, RunInput, RunResult
 from chat.providers.errors import ProviderError
+from chat.turn import budget
 from observability.replay import rerun
 
 
@@ -34,7 +35,7 @@ async def judge(given: RunInput, primary: RunResult, baseline: RunResult) -> Jud
         critiques.extend(await asyncio.gather(_critique(context, primary), _critique(context, baseline)))
 
     config = replace(given.config, critic_model=model, fallback_model="")  # That would be a second judge.
-    again = await rerun.changed(replace(given, config=config), work=both)
+    again = await rerun.changed(replace(given, config=config), work=both, paid_by=budget.of_visitors)
     tokens, failures = again.ports.live_tokens, "; ".join(dict.fromkeys(again.run.failures))
     if critiques and all(critiques):
         return Judgement(model, tokens, "", *critiques)

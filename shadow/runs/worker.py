@@ -13,7 +13,7 @@ from chat.models import Recording
 from chat.pipeline.ports import describe
 from chat.pipeline.run import Run
 from chat.runtime import db, locks, loop, tracing
-from chat.turn import live, saved_settings
+from chat.turn import budget, saved_settings
 from observability.replay import rerun
 from shadow.baseline import baseline_of
 from shadow.models import ShadowRun
@@ -48,7 +48,7 @@ def run_pending() -> None:
 
 def _may_pass(values: dict[str, Any]) -> bool:
     """Whether the baseline ran, and a provider failed it."""
-    return bool(values["error"]) and "index_changed" in values and live.BUDGET_SPENT not in values["error"]
+    return bool(values["error"]) and "index_changed" in values and budget.BUDGET_SPENT not in values["error"]
 
 
 def _attempt(pair: ShadowRun) -> dict[str, Any]:
@@ -67,7 +67,8 @@ def _attempt(pair: ShadowRun) -> dict[str, Any]:
 
 async def _shadow(primary: Run, trace_id: str) -> dict[str, Any]:
     tracing.trace_id.set(trace_id)
-    again = await rerun.changed(replace(primary.input, config=baseline_of(primary.input.config)))
+    given = replace(primary.input, config=baseline_of(primary.input.config))
+    again = await rerun.changed(given, paid_by=budget.of_visitors)
     if again.error:
         return {"error": again.error}
     baseline = again.run

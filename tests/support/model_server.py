@@ -73,6 +73,10 @@ class ModelServer:
         self.embedding_status = 200
         self.hanging = 0
 
+    def usage(self, call, text):
+        """The input and output tokens to report."""
+        return 100, 10
+
     def script(self, **replies):
         for stage, queue in replies.items():
             self.scripts[stage].extend(queue)
@@ -120,17 +124,18 @@ class ModelServer:
             return web.json_response({"error": {"message": detail}}, status=reply)
         cut = isinstance(reply, Truncated)
         text = reply.text if cut else reply if isinstance(reply, str) else json.dumps(reply)
+        sent, received = self.usage(call, text)
         if request.path.endswith("/messages"):
             return web.json_response(
                 {
                     "content": [{"type": "thinking", "thinking": "Hmm."}, {"type": "text", "text": text}],
                     "stop_reason": "max_tokens" if cut else "end_turn",
-                    "usage": {"input_tokens": 100, "output_tokens": 10},
+                    "usage": {"input_tokens": sent, "output_tokens": received},
                 }
             )
         choice = {"message": {"content": text}, "finish_reason": "length" if cut else "stop"}
         return web.json_response(
-            {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}
+            {"choices": [choice], "usage": {"prompt_tokens": sent, "completion_tokens": received}}
         )
 
     async def _embeddings(self, request):

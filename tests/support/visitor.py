@@ -7,8 +7,6 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from chat.models import ChatLog
-
 
 @dataclass
 class Reply:
@@ -59,6 +57,8 @@ class Reply:
 
     @property
     def log(self):
+        from chat.models import ChatLog  # Benchmarks use this module without setting Django up.
+
         return ChatLog.objects.get(pk=self.trace_id)
 
     @property

@@ -95,3 +95,11 @@ def test_a_log_is_on_disk_before_its_reference_is_given():
         loop.wait(steps.take(TurnRequest(QUESTION, bypass_cache=True), Watching()))
 
     assert unflushed.count(0) >= 4  # Postgres logs things of its own now and then.
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_a_reservation_whose_reply_is_lost_is_made_once(staff, with_model, relay, loss):
+    relay.faults.append((b"\0\0\0\6tokens", loss))
+
+    assert (staff.ask(QUESTION).outcome, relay.struck) == ("answered", 1)
+    assert Counter.objects.values_list("used", "held").get() == (220, 0)

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from askai import doctor, health
 from chat.corpus.ingest.reconcile import Reconciler
-from chat.models import ChatLog, Recording, Thread
+from chat.models import ChatLog, Counter, Recording, Thread
 from chat.runtime import db, loop
 from chat.turn import limits
 from observability import tasks
@@ -122,14 +122,14 @@ def test_a_source_that_fails_to_sync(broken, tmp_path, monkeypatch):
 
 
 def test_a_budget_that_is_nearly_spent_and_then_spent_is_one_condition(broken, configure, visitor):
-    configure(daily_token_budget=1000)
-    loop.wait(limits.spend(799))
+    configure(daily_token_budget=100_000)
+    Counter.objects.create(name="tokens", period=limits.today(), used=79_999)
     assert broken() == []
 
-    loop.wait(limits.spend(1))
+    Counter.objects.update(used=80_000)
     assert broken() == ["budget"]
 
-    loop.wait(limits.spend(200))
+    Counter.objects.update(used=100_000)
     assert {visitor.ask("What is an ETF?").outcome for _ in range(5)} == {"degraded"}
     assert broken() == ["budget"]
 

@@ -5,8 +5,7 @@ import pytest
 from django.contrib import admin
 from django.utils import timezone
 
-from chat.runtime import loop
-from chat.turn import limits
+from chat.models import Counter
 from observability.console import deletion, plots
 from shadow.models import SavedDataset
 from tests.observability.console.pages import Page
@@ -52,7 +51,7 @@ def test_notices_appear_only_while_they_are_true(
     assert Page(admin_client, "/admin/").all(".notice strong") == []
 
     new_visitor(**{"X-Forwarded-For": "192.0.2.1"}).ask("What is an ETF?")
-    loop.wait(limits.spend(10))
+    Counter.objects.filter(name="tokens").update(used=10)
     settings.ASKAI_MODEL = ""
     configure(daily_token_budget=10)
 
