@@ -4,7 +4,7 @@ import msgspec
 
 from chat.corpus.queries import Hit
 from chat.models import ChatLog
-from observability import pending
+from observability import jobs
 from observability.diagnosis import earlier
 from observability.diagnosis.diagnose import diagnose
 from observability.diagnosis.report import Diagnosis
@@ -56,7 +56,7 @@ def report_of(investigation: Investigation) -> Replay | Diagnosis | Findings | N
 
 def run_pending() -> None:
     rows = Investigation.objects.select_related("turn")
-    pending.run_each(rows, _run, attempts=MAX_ATTEMPTS, why_field="error")
+    jobs.run_pending(rows, _run, attempts=MAX_ATTEMPTS, why_field="error")
 
 
 def _run(investigation: Investigation) -> None:

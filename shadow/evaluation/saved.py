@@ -8,7 +8,7 @@ from django.db import transaction
 from chat.pipeline.config import RagConfig
 from chat.runtime import loop
 from chat.turn import saved_settings
-from observability import pending
+from observability import jobs
 from shadow.evaluation import comparison, tables
 from shadow.evaluation.cases import Dataset, EvaluationError
 from shadow.evaluation.evaluation import Evaluation, Reference, evaluate
@@ -20,7 +20,7 @@ KEPT = 50
 
 
 def run_pending() -> None:
-    pending.run_each(SavedEvaluation.objects.all(), _run, attempts=MAX_ATTEMPTS, why_field="conclusion")
+    jobs.run_pending(SavedEvaluation.objects.all(), _run, attempts=MAX_ATTEMPTS, why_field="conclusion")
 
 
 def _run(row: SavedEvaluation) -> None:
@@ -29,7 +29,7 @@ def _run(row: SavedEvaluation) -> None:
         config = replace(saved, **saved_settings.parse(row.changes))
         store(row, evaluate(dataset, config, _reference(row, dataset, saved)))
     except (EvaluationError, saved_settings.SettingError) as error:
-        raise pending.JobError(str(error)) from None
+        raise jobs.JobError(str(error)) from None
 
 
 def _reference(row: SavedEvaluation, dataset: Dataset, saved: RagConfig) -> Reference | None:

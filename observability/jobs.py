@@ -18,7 +18,7 @@ class JobError(Exception):
     """A failure that is no bug. Its message is shown as it stands."""
 
 
-def run_each(rows: QuerySet[Row], work: Callable[[Row], None], *, attempts: int, why_field: str) -> None:
+def run_pending(rows: QuerySet[Row], work: Callable[[Row], None], *, attempts: int, why_field: str) -> None:
     """Oldest first, and on one worker at a time. `work` marks its row done, or raises.
 
     A worker that dies leaves its row pending. One that always kills it must not block the rest, so each is
