@@ -1,7 +1,7 @@
 """Shows an indexed page that is published nowhere else, so that its citations have somewhere to go."""
 
 from collections.abc import Iterator
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -24,6 +24,7 @@ _MARKDOWN = MarkdownIt("js-default").disable(["image", "link"])
 @require_safe
 def show(request: HttpRequest, source: str, path: str = "") -> HttpResponse:
     ending = urls.join("http://host", request.path).removeprefix("http://host")
+    ending += f"?operation={quote(name)}" if (name := request.GET.get("operation")) else ""  # Of an API.
     page = Page.objects.filter(source__name=source, url__endswith=ending).first()
     fixes = rules.stored()
     if page is None or fixes.excludes(page.url):

@@ -16,7 +16,7 @@ from chat.corpus.ingest.citations.mending import Cited, Finder, Finding
 from chat.corpus.ingest.citations.published import Built, Published, SpentError
 from chat.corpus.ingest.readers import generators
 from chat.corpus.ingest.readers.entries import PAGE_FAULTS, PageError
-from chat.corpus.ingest.readers.generators.site import Plain, name_of
+from chat.corpus.ingest.readers.generators.site import name_of
 from chat.corpus.models import Page
 from chat.corpus.sources import LinkCheck, Source
 
@@ -57,8 +57,6 @@ def _build(source: Source) -> Path | None:
     if source.is_git or not (folder := Path(source.location)).is_dir():
         return None
     site = generators.site_of(folder)
-    if isinstance(site, Plain):
-        site = generators.documentation_of(folder, generators.sites_in(folder)) or site
     builds = (site.root / name for name in site.builds)
     return next((b for b in builds if (b / "index.html").is_file() or (b / "sitemap.xml").is_file()), None)
 

@@ -79,7 +79,12 @@ def page(location: str, url: str, content: bytes, said: set[str]) -> Found:
 def documents(location: str, url: str, place: Place, tally: left_out.Tally) -> list[Found]:
     """The pages of a PDF or the like."""
     suffix = formats.suffix_of(location)
-    found = formats.pages_in(files.read(place.path, formats.limit(suffix)), suffix, location, url, place)
+    if suffix == ".json" and formats.describes_an_api(place.path.with_suffix(".yaml")):
+        tally.add(location, left_out.COPY)
+        return []
+    found = formats.pages_in(
+        files.read_inside(place.source, place.path, formats.limit(suffix)), suffix, location, url, place
+    )
     if not found:
         tally.add(location)
     return found

@@ -76,6 +76,12 @@ def read(path: Path, limit: int = MAX_PAGE_BYTES) -> bytes:
     return path.read_bytes()
 
 
+def read_inside(source: Path, path: Path, limit: int = MAX_PAGE_BYTES) -> bytes:
+    if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(source):
+        raise PageError("a link to a file outside the source: ingest a folder that holds both")
+    return read(path, limit)
+
+
 def decode(content: bytes) -> str:
     try:
         text = content.decode("utf-8-sig")

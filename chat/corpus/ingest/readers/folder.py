@@ -86,7 +86,8 @@ class MarkdownFolder:
         if static is not None and suffix in formats.MARKDOWN:
             self.tally.add(location, left_out.OUTSIDE)
         elif static is not None:
-            yield from self._copied(location, path, f"{self.site.static[static]}/{inner.relative_to(static)}")
+            below = "/".join(inner.relative_to(static).parts) or inner.name  # Sphinx can name a single file.
+            yield from self._copied(location, path, f"{self.site.static[static]}/{below}")
         elif suffix in built.SUFFIXES:
             yield from self._html(location, path)
         elif suffix not in self.site.rendered:
@@ -116,11 +117,11 @@ class MarkdownFolder:
         elif any(path.with_suffix(suffix).exists() for suffix in self.site.rendered):
             self.tally.add(location, left_out.COPY)
         else:
-            yield built.page(location, self._url(f"/{location}"), files.read(path), set())
+            yield built.page(location, self._url(f"/{location}"), files.read_inside(self.folder, path), set())
 
     def _rendered(self, location: str, path: Path) -> Iterator[Found]:
         suffix = formats.suffix_of(location)
-        content = files.read(path, formats.limit(suffix))
+        content = files.read_inside(self.folder, path, formats.limit(suffix))
         for part in formats.parts_of(content, suffix, Place(path, self.folder, self.site.project)):
             file = File(self._in_site(location), part.fields, True, "")
             pages.check_public(file.fields)

@@ -37,6 +37,8 @@ GENERATED = "generated indexes and source listings repeat other pages: name them
 _GENERATED = re.compile(
     r"(?:\A|/)(?:_modules/|_sources/|(?:genindex(?:-[^/]+)?|\w+-modindex)(?:\.html|/|\Z))"
 )
+_PARTICULARS = re.compile(r" (?:as|to|of|until|on) (?:http|\d{4}-).*| \(pages? [^()]*\)\Z")
+"""The URL, date or page numbers in which two reasons of one kind differ."""
 _EXAMPLES = 3
 
 
@@ -89,19 +91,17 @@ class Tally:
 
 
 def summary(omitted: Iterable[Omitted]) -> Iterator[str]:
-    """A line for each reason, such as "12 (.png, .svg): pictures are not read. a.png, b.svg, …"."""
+    """A line for each reason, with how many files it applies to, and the first of them."""
     groups: dict[str, list[Omitted]] = {}
     for entry in omitted:
-        groups.setdefault(
-            re.sub(r"(?: as| to| of| until| on) (?:http|\d{4}-).*", "", entry.reason), []
-        ).append(entry)
-    for group in sorted(groups.values(), key=lambda group: group[0].kind is Kind.UNREAD):
+        groups.setdefault(_PARTICULARS.sub("", entry.reason), []).append(entry)
+    for gist, group in sorted(groups.items(), key=lambda item: item[1][0].kind is Kind.UNREAD):
         total, shown = sum(entry.count for entry in group), group[:_EXAMPLES]
         names = ", ".join(entry.location for entry in shown)
         if more := total - len(shown):
             kinds = sorted({_suffix(entry.location) for entry in group} - {""})
             names += f" and {more:,} more" + f" ({', '.join(kinds)})" * (len(kinds) > 1)
-        yield f"{total:,} × {group[0].reason} — {names}"
+        yield f"{total:,} × {group[0].reason if len(group) == 1 else gist} — {names}"
 
 
 def _suffix(location: str) -> str:

@@ -59,9 +59,7 @@ def open_folder(path: Path, options: Options, fallback_url: str) -> Reader:
         raise SourceError(f"{path} {trouble}: a source is a folder, or the https:// URL of a site or sitemap")
     site = generators.site_of(path)
     inner = generators.sites_in(path) if isinstance(site, Plain) else []
-    if documentation := generators.documentation_of(path, inner):
-        return folder.MarkdownFolder(path, documentation, options, fallback_url)
-    is_generators_root = site.root == path and not isinstance(site, Plain)
+    is_generators_root = site.root.is_relative_to(path) and not isinstance(site, Plain)
     if not is_generators_root and not inner and _is_built(path):
         return built.BuiltFolder(path, options, fallback_url)
     if not inner:
@@ -84,7 +82,7 @@ def _mounted(path: Path, site: Site, options: Options, fallback_url: str) -> Rea
 
 def _is_built(path: Path) -> bool:
     """A build may carry a Markdown copy of each page, and a folder of Markdown a few pages of HTML."""
-    suffixes = (*formats.MARKDOWN, ".rst", *built.SUFFIXES)
+    suffixes = formats.SOURCES + built.SUFFIXES
     names = [name.lower() for name, _ in files.walk(path, [path], suffixes, Options())]
     html = sum(name.endswith(built.SUFFIXES) for name in names)
     return html + ("index.html" in names) > len(names) - html

@@ -28,23 +28,30 @@ _LIMITS = {
 
 def line(name: str, schema: Node, *facts: str, description: str = "") -> str:
     """Such as "- `limit` (query, integer, default `20`): How many jobs to list."."""
-    branches = _branches(schema)
-    stated = (fact for branch in branches for fact in _facts(branch))
-    known = ", ".join(dict.fromkeys(filter(None, (*facts, type_of(schema), *stated))))
-    said = description or next(filter(None, (branch["description"].text for branch in branches)), "")
+    known = ", ".join(filter(None, (*facts, described(schema))))
+    said = description or next(filter(None, (each["description"].text for each in _branches(schema))), "")
     return f"- {code_span(name)}{known and f' ({known})'}{said and ': '}{' '.join(said.split())}"
 
 
-def type_of(schema: Node) -> str:
+def described(schema: Node) -> str:
+    """Its type and limits. Those of alternatives are kept apart, as each holds for its own alone."""
+
     def own(node: Node) -> str:
-        named = node["type"].text or " or ".join(each.text for each in node["type"])
-        return f"{named} as {node['format'].text}" if node["format"].text else named
+        parts = _branches(node, ("allOf",))
+        facts = [*map(_type, parts), *(fact for part in parts for fact in _facts(part))]
+        return ", ".join(dict.fromkeys(filter(None, facts)))
 
-    def whole(node: Node) -> str:
-        items = node["items"].name or own(node["items"])
-        return f"array of {items}" if items else own(node)
+    choices = dict.fromkeys(filter(None, map(own, _branches(schema, ("oneOf", "anyOf"))[1:])))
+    return ", ".join(filter(None, (own(schema), "either " * (len(choices) > 1) + "; or ".join(choices))))
 
-    return " or ".join(dict.fromkeys(filter(None, map(whole, _branches(schema)))))
+
+def _type(schema: Node) -> str:
+    def named(node: Node) -> str:
+        name = node["type"].text or " or ".join(each.text for each in node["type"])
+        return f"{name} as {node['format'].text}" if node["format"].text else name
+
+    items = schema["items"].name or named(schema["items"])
+    return f"array of {items}" if items else named(schema)
 
 
 def fields(schema: Node, *, skipping: str) -> list[str]:

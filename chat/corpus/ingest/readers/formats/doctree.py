@@ -71,6 +71,10 @@ def _report_slips(tree: nodes.document, page: SphinxPage) -> None:
 def _simplify(tree: nodes.document, page: SphinxPage) -> None:
     for image in list(tree.findall(nodes.image)):  # The writer would open the file to measure or embed it.
         _put(image, image.get("alt", ""))
+    for literal in tree.findall(nodes.literal):
+        literal["classes"] = ["code"]  # Or it is written as a `span`.
+    for formula in list(tree.findall(nodes.math_block)):  # Or it is wrapped in an environment of LaTeX's.
+        formula.parent.replace(formula, nodes.paragraph("", "", nodes.math("", formula.astext())))
     for topic in list(tree.findall(nodes.topic)):
         if "contents" in topic["classes"]:
             topic.parent.remove(topic)

@@ -138,6 +138,6 @@ def _content(message: Node, skipping: str) -> Iterator[str]:
     """Media types mostly share their schema, so that of the first stands for them all."""
     media = dict(message["content"].items())
     schema = next((each["schema"] for each in media.values() if each["schema"]), message["schema"])
-    if kind := " as ".join(filter(None, (api_schemas.type_of(schema), " or ".join(map(code_span, media))))):
+    if kind := " as ".join(filter(None, (api_schemas.described(schema), " or ".join(map(code_span, media))))):
         yield f"Body: {kind}. {schema['description'].text}"
     yield "\n".join(api_schemas.fields(schema, skipping=skipping))

@@ -34,11 +34,13 @@ _PLACEHOLDER = re.compile(r"(?i)\W*(?:untitled|unspecified|anonymous)\b.*|Micros
 _LOOKALIKES = re.compile("[\ufb00-\ufb06\u2f00-\u2fdf]")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Line:
     html: str
     right: float
     baseline: float
+    last_baseline: float
+    """Lower than the first if it takes in the next line, to mend a broken word."""
     size: float
 
 
@@ -64,7 +66,7 @@ def _body(pdf: pypdfium2.PdfDocument) -> Body:
         with closing(pdf[number - 1]) as page, closing(page.get_textpage()) as text:
             if (length := length + text.count_chars()) > MAX_PAGE_BYTES:
                 raise PageError(f"has more text than the limit of {MAX_PAGE_BYTES:,} characters")
-            is_scan = text.count_chars() < _LEAST_TEXT and _is_picture(page)
+            is_scan = _is_scan(page, text.count_chars())
             scans += [number] * is_scan
             sheets.append([] if is_scan else list(_lines(text)))
     if not any(sheets):
@@ -78,11 +80,19 @@ def _body(pdf: pypdfium2.PdfDocument) -> Body:
     stated = {name: pdf.get_metadata_value(name).strip() for name in ("Title", "Author", "Keywords")}
     fields = {name: value for name, value in stated.items() if value and not _PLACEHOLDER.fullmatch(value)}
     listed = ", ".join(map(str, scans[:20])) + ", …" * (len(scans) > 20)
-    unread = [f"scanned pages have no text to read ({listed}): {_OCR}"] if scans else []
+    unread = (
+        [f"scanned pages have no text to read: {_OCR} (page{'s' * (len(scans) > 1)} {listed})"]
+        if scans
+        else []
+    )
     return Body(blocks, Fields({"Title": _largest(sheets[0])} | fields), unread)
 
 
-def _is_picture(page: pypdfium2.PdfPage) -> bool:
+def _is_scan(page: pypdfium2.PdfPage, characters: int) -> bool:
+    if characters >= _LEAST_TEXT:
+        return False
+    if not characters:  # Letters that were turned into outlines are no more use than a picture of them.
+        return next(page.get_objects(), None) is not None
     boxes = (image.get_bounds() for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
     covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
     return bool(covered > page.get_width() * page.get_height() / 4)
@@ -91,10 +101,20 @@ def _is_picture(page: pypdfium2.PdfPage) -> bool:
 def _lines(text: pypdfium2.PdfTextPage) -> Iterator[_Line]:
     codes = (raw.FPDFText_GetUnicode(text, index) for index in range(text.count_chars()))
     characters = "".join(chr(code) if 0 < code <= 0x10FFFF else " " for code in codes)
-    for line in re.finditer(r"\S(?:[^\r\n]*\S)?", characters):
-        baseline, size = _position(text, line.start())
-        right = text.get_charbox(line.end() - 1)[2]
-        yield _Line(_marked_up(text, line), right, baseline, size)
+    line = None
+    for run in re.finditer(r"\S(?:[^\r\n]*\S)?", characters):
+        word = re.search(r"\w", run[0])  # A bullet says nothing of the size of the text.
+        baseline, size = _position(text, run.start() + (word.start() if word else 0))
+        left, right = text.get_charbox(run.start())[0], text.get_charbox(run.end() - 1)[2]
+        # PDFium may start a new line at a raised digit, and again after it.
+        if line and abs(baseline - line.baseline) < line.size * 0.6 and left > line.right - line.size:
+            line.html += " " * (left > line.right + line.size * 0.25)
+        else:
+            yield from [line] if line else []
+            line = _Line("", right, baseline, baseline, size)
+        line.html += _marked_up(text, run, line)
+        line.right, line.last_baseline = right, _position(text, run.end() - 1)[0]
+    yield from [line] if line else []
 
 
 def _position(text: pypdfium2.PdfTextPage, index: int) -> tuple[float, float]:
@@ -105,13 +125,13 @@ def _position(text: pypdfium2.PdfTextPage, index: int) -> tuple[float, float]:
     return y.value, top - bottom
 
 
-def _marked_up(text: pypdfium2.PdfTextPage, line: re.Match[str]) -> str:
+def _marked_up(text: pypdfium2.PdfTextPage, run: re.Match[str], line: _Line) -> str:
     """A small digit that stands above or below the line is marked, or 10⁶ would read as 106."""
-    pieces, (base, size) = [], _position(text, line.start())
-    for piece in re.finditer(r"[-−]?\d|\D", line[0]):
+    pieces, base, size = [], line.baseline, line.size
+    for piece in re.finditer(r"[-−]?\d|\D", run[0]):
         tag = ""
         if piece[0][-1].isdigit():
-            height, own = _position(text, line.start() + piece.end() - 1)
+            height, own = _position(text, run.start() + piece.end() - 1)
             if own < size * 0.9 and size * 0.1 < abs(height - base) < size * 0.6:
                 tag = "sup" if height > base else "sub"
         pieces.append(f"<{tag}>{piece[0]}</{tag}>" if tag else html.escape(piece[0], quote=False))
@@ -124,15 +144,10 @@ def _marked_up(text: pypdfium2.PdfTextPage, line: re.Match[str]) -> str:
 def _without_margins(sheets: Sequence[list[_Line]]) -> Iterator[list[_Line]]:
     """Less the running heads and page numbers, which are the same at the top or foot of most pages."""
 
-    def pattern(line: _Line, number: int) -> tuple[str, int]:
-        # Other numbers are left alone, as a line that differs only in them may be a row of a table.
-        def unnumbered(digits: re.Match[str]) -> str:
-            return f"#{int(digits[0]) - number}"
-
-        return re.sub(r"\b\d{1,4}\b", unnumbered, line.html, count=1), round(line.baseline)
-
     def marks(line: _Line, number: int) -> set[tuple[str, int]]:
-        return {(line.html, round(line.baseline)), pattern(line, number)}
+        """Only a number that keeps step with the pages is ignored: others may be in a table's rows."""
+        stepped = re.sub(r"\b\d{1,4}\b", lambda digits: f"#{int(digits[0]) - number}", line.html, count=1)
+        return {(text, round(line.baseline)) for text in (line.html, stepped)}
 
     edges = [sorted(lines, key=lambda line: line.baseline) for lines in sheets]
     edges = [[*lines[:1], *lines[-1:]] if len(lines) > 1 else [] for lines in edges]
@@ -157,10 +172,10 @@ def _paragraphs(lines: Sequence[_Line]) -> Iterator[str]:
 def _runs_on(line: _Line, following: _Line) -> bool:
     if _ITEM.match(following.html):
         return False
-    is_close = -line.size < line.baseline - following.baseline < line.size * 1.7
-    is_alike = abs(line.size - following.size) < line.size * 0.2
+    is_close = -line.size < line.last_baseline - following.baseline < line.size * 1.7
+    is_alike = abs(line.size - following.size) < line.size * 0.3
     is_long = len(line.html.encode()) > 45 and line.right > following.right - line.size * 5
-    return is_close and (following.html[:1].islower() or (is_alike and is_long))
+    return is_close and is_alike and (following.html[:1].islower() or is_long)
 
 
 def _chapters(pdf: pypdfium2.PdfDocument) -> dict[int, str]:

@@ -19,8 +19,10 @@ class Box(Lenient):
 
     def run(self) -> list[nodes.Node]:
         if not self.content:
-            self.page.unread.append(f"what `{self.name}` generates is not in the source: {_BUILD_IT}")
+            self.page.unread.append(f"what an extension generates is not in the source: {_BUILD_IT}")
             return []
+        if self.content[0].startswith(("$ ", ">>> ")):
+            return self.code("\n".join(self.content), "")
         is_title = re.search(r"[^\W\d]", self.argument)  # A grid's argument is its number of columns.
         return [*self.paragraph(self.argument if is_title else ""), *self.body()]
 

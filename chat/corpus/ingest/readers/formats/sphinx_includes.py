@@ -85,10 +85,11 @@ class Include(Lenient):
 
 
 class Table(CSVTable):
-    def get_csv_data(self) -> Any:
-        if "file" not in self.options:
-            return super().get_csv_data()  # type: ignore[no-untyped-call]
-        return self.state.document.settings.page.include(self.options["file"]).splitlines(), ""
+    def run(self) -> Any:
+        if name := self.options.pop("file", ""):
+            text = self.state.document.settings.page.include(name)
+            self.content = statemachine.StringList(text.splitlines(), name)
+        return super().run() if self.content or not name else []
 
 
 def _chosen(text: str, options: Mapping[str, str], *, by_line: bool) -> str:

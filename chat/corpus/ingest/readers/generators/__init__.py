@@ -20,14 +20,14 @@ _PROJECT_FILES = (".git", "pyproject.toml", "setup.py", "package.json", "Cargo.t
 
 
 def site_of(folder: Path) -> Site:
-    """The site that a folder is the root of, or that publishes it."""
+    """The site that a folder is the root of, that publishes it, or that documents the project in it."""
     for root in (folder, *folder.parents):
         for site in (generator(root) for generator in GENERATORS if generator.is_at(root)):
             if any(folder.is_relative_to(c) or c.is_relative_to(folder) for c in site.content()):
                 return site
         if (root / ".git").exists():
             break
-    return Plain(folder)
+    return _documentation_of(folder) or Plain(folder)
 
 
 def sites_in(folder: Path) -> list[Site]:
@@ -44,10 +44,9 @@ def sites_in(folder: Path) -> list[Site]:
     return found
 
 
-def documentation_of(folder: Path, sites: list[Site]) -> Site | None:
-    """If the folder is a software project, the one of its sites that documents it."""
+def _documentation_of(folder: Path) -> Site | None:
     if not any((folder / name).exists() for name in _PROJECT_FILES):
         return None
-    sites = sorted(sites, key=lambda site: site.root.name != "en")  # Each translation may be a site.
+    sites = sorted(sites_in(folder), key=lambda site: site.root.name != "en")  # A translation may be a site.
     usual = (site for name in _USUAL_NAMES for site in sites if site.root.is_relative_to(folder / name))
     return next(usual, None)

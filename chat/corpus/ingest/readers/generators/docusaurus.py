@@ -28,7 +28,6 @@ class _Plugin:
 
 class Docusaurus(Site):
     name = "Docusaurus"
-    static = {"static": ""}
     markers = tuple(f"docusaurus.config.{suffix}" for suffix in ("ts", "js", "mjs", "cjs", "mts"))
     anchors = AnchorRule(levels=range(2, 7))
     all_mdx = True
@@ -44,6 +43,7 @@ class Docusaurus(Site):
         super().__init__(root)
         self.home = "." if super().is_at(root) else _WEBSITE
         self.script = Script(self.read(*(f"{self.home}/{marker}" for marker in self.markers)))
+        self.static = {f"{self.home}/static": ""}
         self.builds = (f"{self.home}/build",)
         self.url, self.base = self.script.value("url"), self.script.value("baseUrl")
         self.people = self.config(

@@ -100,7 +100,7 @@ class Sphinx(Site):
     def _sources(self) -> Iterator[tuple[Path, str]]:
         for _, path in files.walk(self.root, [self.root], (".rst", ".md"), Options()):
             with contextlib.suppress(*PAGE_FAULTS):  # It is reported when its own turn comes.
-                yield path, files.decode(files.read(path))
+                yield path, files.decode(files.read_inside(self.root, path))
 
     @functools.cached_property
     def _downloads(self) -> set[Path]:

@@ -50,7 +50,6 @@ class VitePress(Site):
         excluded = re.search(r"\bsrcExclude\s*:\s*\[([^\]]*)\]", script.text)
         self.excluded = ("dist", *re.findall(r"""["'`](.+?)["'`]""", excluded[1] if excluded else ""))
         self.is_clean = script.value("cleanUrls") == "true"
-        self.is_computed = bool(re.search(r"\brewrites\s*(?:[(,]|:(?!\s*\{))", script.text))
 
     def masthead(self) -> Masthead:
         return Masthead(self.settings.text("title"), self.settings.text("description"))
@@ -90,9 +89,6 @@ class VitePress(Site):
         return Route(f"{page.with_suffix('')}{ending}", str(page.with_suffix("")), locale)
 
     def _rewritten(self, path: str) -> str:
-        if self.is_computed:  # Nearly all such functions move the default language's folder to the root.
-            moved = re.search(r"\brewrites\b[^;]{0,200}?(?:/\^|startsWith\(.)([\w-]+)\\?/", self.script.text)
-            return path.removeprefix(f"{moved[1]}/") if moved else path
         for old, new in self.settings.table("rewrites").values.items():
             if found := re.fullmatch(_pattern(old), path):
                 return _PARAMETER.sub(lambda name: found[name[1]], str(new))
