@@ -1,4 +1,4 @@
-"""How far a fix carries: to rewordings, to near misses, and to other questions.
+"""How far a written answer carries: to rewordings, to near misses, and to other questions.
 
     python -m benchmarks.fix_matching [--errors] [FILE...]
 
@@ -15,7 +15,6 @@ from pathlib import Path
 import django
 
 QUESTIONS = Path(__file__).parent / "questions"
-REMEDIES = ("A preferred page", ""), ("A written answer", "Yes.")
 
 
 async def measure(name: str, rows: list[dict], errors: bool) -> None:
@@ -25,18 +24,16 @@ async def measure(name: str, rows: list[dict], errors: bool) -> None:
     from chat.providers import embedding
 
     await embedding.warm_up()
-    for remedy, text in REMEDIES:
-        matched = {"rewordings": [], "near_misses": [], "others": []}
-        for row in rows:
-            fix = [Answer(1, Asked(row["question"]), text)]
-            others = [q for r in rows if r is not row for q in (r["question"], r["rewordings"][0])]
-            for kind, results in matched.items():
-                for question in row.get(kind, others):
-                    results.append(await matching.best(fix, Asked(question)) is not None)
-                    if errors and results[-1] != (kind == "rewordings"):
-                        print(f"  {kind}: {row['question']} | {question}")
-        counts = (f"{kind} {sum(found)}/{len(found)}" for kind, found in matched.items())
-        print(f"{name}: {remedy} reaches", ", ".join(counts))
+    matched = {"rewordings": [], "near_misses": [], "others": []}
+    for row in rows:
+        fix = [Answer(1, Asked(row["question"]), "Yes.")]
+        others = [q for r in rows if r is not row for q in (r["question"], r["rewordings"][0])]
+        for kind, results in matched.items():
+            for question in row.get(kind, others):
+                results.append(await matching.best(fix, Asked(question)) is not None)
+                if errors and results[-1] != (kind == "rewordings"):
+                    print(f"  {kind}: {row['question']} | {question}")
+    print(f"{name}:", ", ".join(f"{kind} {sum(found)}/{len(found)}" for kind, found in matched.items()))
 
 
 async def neighbours() -> None:
@@ -46,15 +43,14 @@ async def neighbours() -> None:
     from chat.corpus.queries import Asked
 
     rows = [row for row in read(QUESTIONS / "readers-fitting.jsonl") if not row.get("history")]
-    for remedy, text in REMEDIES:
-        found = [
-            await matching.best([Answer(1, Asked(one["question"]), text)], Asked(other["question"]))
-            for one, other in itertools.permutations(rows, 2)
-            if one["site"] == other["site"]
-            and (pages := set(one.get("expected_pages", ())))
-            and pages.isdisjoint(other.get("expected_pages", ()))
-        ]
-        print(f"Readers: {remedy} reaches others {sum(map(bool, found))}/{len(found)}")
+    found = [
+        await matching.best([Answer(1, Asked(one["question"]), "Yes.")], Asked(other["question"]))
+        for one, other in itertools.permutations(rows, 2)
+        if one["site"] == other["site"]
+        and (pages := set(one.get("expected_pages", ())))
+        and pages.isdisjoint(other.get("expected_pages", ()))
+    ]
+    print(f"Readers: others {sum(map(bool, found))}/{len(found)}")
 
 
 def read(path: Path) -> list[dict]:

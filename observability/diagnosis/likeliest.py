@@ -43,7 +43,7 @@ FULL_LENGTH = 600
 def passages(log: ChatLog, words: str = "") -> list[Hit]:
     """Up to five, best first, each from another page. An owner's `words` are searched for instead.
 
-    Where the turn has a model, this and the two below make two calls to it.
+    Where the turn has a model, this and `anywhere` make two calls to it.
     """
     return [page[0].hit() for page in _pages(log, words)[:OFFERED]]
 
@@ -72,7 +72,8 @@ def on_page(log: ChatLog, url: str) -> list[Hit]:
 def _pages(log: ChatLog, words: str = "") -> list[list[Candidate]]:
     """The passages of each page. The wordings take turns, so that those gone astray cannot fill the list."""
     turn = subject.load(log)
-    wordings = [SearchRequest(words, languages.answer_language(log.question))] if words else _wordings(turn)
+    own = [SearchRequest(words, languages.answer_language(log.question))]
+    wordings = own if words else _with_a_models(turn, _wordings(turn))
     hidden = loop.wait(exclusions.passages(stored().exclusions))
     orders = []
     for request in wordings:
@@ -95,7 +96,7 @@ def _in_one_language(page: list[Candidate]) -> list[Candidate]:
 
 
 def _wordings(turn: Subject) -> list[SearchRequest]:
-    """The question alone, in its context, with the visitor's note, and in a model's words."""
+    """The question alone, in its context, and with the visitor's note."""
     given, log = turn.input, turn.log
     alone = SearchRequest(given.question, languages.answer_language(given.question, given.history))
     own = turn.run.searches[:1] if turn.run and not log.cached else []
@@ -110,14 +111,12 @@ def _wordings(turn: Subject) -> list[SearchRequest]:
         wordings.append(replace(alone, question=joined, near=near, lean=1))
     if note := Feedback.objects.filter(turn=log).values_list("note", flat=True).first():
         wordings.append(replace(alone, question=f"{note[:200]} {alone.question}"))
-    wordings.append(expanded := _expanded(turn, understood))
-    if expanded.hypothetical:  # Alone too, for when the question's own words are what misled.
-        wordings.append(replace(alone, question=expanded.hypothetical))
     return list(dict.fromkeys(wordings))
 
 
-def _expanded(turn: Subject, request: SearchRequest) -> SearchRequest:
-    """With Multi-Query and HyDE, as far as there are models for them and those reply."""
+def _with_a_models(turn: Subject, wordings: list[SearchRequest]) -> list[SearchRequest]:
+    """Adds those of Multi-Query and HyDE, as far as there are models for them and those reply."""
+    request = wordings[0]
 
     async def work(run: Run, models: ModelPort, index: SearchPort) -> None:
         nonlocal request
@@ -127,7 +126,9 @@ def _expanded(turn: Subject, request: SearchRequest) -> SearchRequest:
     config = replace(todays_models(turn.input), hyde_enabled=True, multi_query_enabled=True)
     given = replace(turn.input, config=config)
     loop.wait(rerun.changed(given, turn.run.model_calls if turn.run else (), work))
-    return request
+    # HyDE's is searched alone too, for when the question's own words are what misled.
+    imagined = [SearchRequest(request.hypothetical, request.language)] * bool(request.hypothetical)
+    return list(dict.fromkeys((*wordings, request, *imagined)))
 
 
 def _two_deep(request: SearchRequest, hidden: frozenset[int]) -> Pool:

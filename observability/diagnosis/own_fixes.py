@@ -1,7 +1,7 @@
 """Whether one of the owner's own fixes is why an answer was wrong."""
 
 from chat.corpus.fixes import rules
-from observability.diagnosis.case import Case
+from observability.diagnosis.case import Case, used_by
 from observability.diagnosis.report import Cause
 
 
@@ -13,9 +13,11 @@ def explain(case: Case) -> Cause | None:
         )
     if not expected or case.is_met_by(case.run):
         return None
-    if ruling and ruling.fix in case.run.fixes and expected.rank_in(case.evidence) is None:
-        fact = f"Fix {ruling.fix} had it answered from {ruling.pages[0].url}."
-        return case.conclude(Cause.FIX, "recording", fact)
+    if expected.rank_in(case.evidence if case.has_writer else used_by(case.run)) is None:
+        for _, found in case.searches:
+            if found.evidence and (first := found.evidence[0]).preferred:
+                fact = f"Fix {found.fixes[-1]} had it answered from {first.url}."
+                return case.conclude(Cause.FIX, "recording", fact)
     for exclusion in rules.stored().exclusions:
         if exclusion.fix in case.run.fixes and any(map(exclusion.covers, expected.urls)):
             return case.conclude(Cause.FIX, "recording", f"Fix {exclusion.fix} excludes {exclusion.url}.")

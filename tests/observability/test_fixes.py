@@ -213,6 +213,13 @@ class TestPulls:
         command("fixes", "--undo", saved["id"])
         assert visitor.ask(self.ALIKE).outcome == "declined"
 
+    def test_a_diagnosis_blames_the_pull(self, visitor, fix, command):
+        fix(visitor.ask(self.FIXED), "--page", BREAD)
+
+        found = command("diagnose", visitor.ask(self.ALIKE).log.trace_id, "--expect-page", "docker", "--json")
+
+        assert found["cause"] == "fix"
+
     def test_a_question_with_a_far_closer_passage_of_its_own_is_left_alone(self, site, visitor, fix):
         site.write("winter", "Winter", f"{self.ALIKE}: a low one.")
         fix(visitor.ask(self.FIXED), "--page", BREAD)

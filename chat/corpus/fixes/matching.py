@@ -31,7 +31,7 @@ logger = logging.getLogger(__name__)
 LEAST_COSINE = 0.75
 """Between 0.7 and this, real questions on one site are more often neighbours than rewordings."""
 LEAST_ODDS = -0.6
-LEAST_SWAPPED = 0.755
+LEAST_SWAPPED = 0.78
 """The cosine of a word or two with those in their place, if all the others are the same."""
 CERTAIN = 100.0
 USUAL_REST, CHINESE_STRANGENESS = 0.8, 0.4

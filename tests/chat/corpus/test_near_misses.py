@@ -36,6 +36,19 @@ def test_a_rewording_is_no_near_miss(fixed, asked):
     assert not near_misses.differ(fixed, asked)
 
 
+@pytest.mark.parametrize(
+    ("fixed", "asked", "differs"),
+    [
+        ("Can I host it on Netlify?", "Can I host it on Vercel?", True),
+        ("my big uploads keep failing", "why does downloading a large file break", True),
+        ("big file eats all my RAM when I fetch it", "fetching a 5GB archive fills up memory", False),
+        ("my app on port 3000 is blocked", "my app is blocked", False),
+    ],
+)
+def test_a_name_or_number_stops_a_pull_only_where_little_else_differs(fixed, asked, differs):
+    assert near_misses.plainly_differ(fixed, asked) is differs
+
+
 def test_a_platform_that_the_written_answer_never_mentions_narrows_the_question():
     asked = "How do I install it on Windows?"
     assert near_misses.narrows("How do I install it? Use apt.", asked, ["windows"], replaces=False)
