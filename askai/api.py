@@ -10,6 +10,7 @@ from askai.openapi import add_consumers
 from chat.http import search_api
 from chat.http.public import explain_errors
 from observability import feedback, runs_api
+from shadow import deploys_api
 
 
 class API(NinjaAPI):
@@ -29,3 +30,4 @@ explain_errors(api)
 api.add_router("", feedback.router)
 api.add_router("", search_api.router)
 api.add_router("", runs_api.router)
+api.add_router("", deploys_api.router)

@@ -27,6 +27,7 @@ SWEEPS = {
     "chat.corpus.tasks.rebuild_index": ("index", 10),
     "chat.tasks.sync_sources": ("index", 30),
     "observability.tasks.slow_worker_lives": ("index", 20),
+    "shadow.tasks.run_deploys": ("index", 2),
     "observability.tasks.run_investigations": ("shadow", 2),
     "observability.tasks.review_turns": ("shadow", 20),
     "observability.tasks.check_fixes": ("shadow", 10),

@@ -18,3 +18,13 @@ def run_evaluations() -> None:
     from shadow.evaluation import saved
 
     saved.run_pending()
+
+
+@shared_task
+def run_deploys() -> None:
+    from shadow.models import Deploy
+
+    if Deploy.objects.filter(status=Deploy.Status.PENDING).exists():
+        from shadow import deploys  # Only now, as the parsers are no use to an idle worker.
+
+        deploys.run_pending()

@@ -12,7 +12,7 @@ from chat.turn import saved_settings
 from observability import extensions
 from observability.admin.readonly import RecordAdmin
 from shadow.admin.case_form import Lines
-from shadow.models import SavedDataset, SavedEvaluation
+from shadow.models import Deploy, SavedDataset, SavedEvaluation
 
 
 @extensions.backlogs.add("Evaluations")
@@ -20,6 +20,13 @@ def backlog() -> extensions.Backlog:
     pending = SavedEvaluation.objects.filter(status=SavedEvaluation.Status.PENDING)
     unstarted = Min("requested_at", filter=Q(attempts=0))  # One that runs for an hour is not stuck.
     return extensions.Backlog(**pending.aggregate(waiting=Count("*"), oldest=unstarted))
+
+
+@extensions.backlogs.add("Syncs for deploys")
+def deploys_backlog() -> extensions.Backlog | None:
+    pending = Deploy.objects.filter(status=Deploy.Status.PENDING)
+    found = extensions.Backlog(**pending.aggregate(waiting=Count("*"), oldest=Min("requested_at")))
+    return found if found.waiting else None
 
 
 class StartForm(forms.ModelForm[SavedEvaluation]):

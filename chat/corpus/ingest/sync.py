@@ -55,13 +55,18 @@ def sync_source(source: Source, progress: Progress = _quietly) -> Report:
     return report
 
 
-def resync(location: str) -> None:
-    """Sync a source as it is saved, unless it is being synced. URLs that other sources hold stay theirs."""
-    with _alone(location, wait=False) as is_mine:
+def resync(location: str, *, wait: bool = False) -> Report | None:
+    """Sync a source as it is saved. URLs that other sources hold stay theirs.
+
+    None if the source is gone or, without `wait`, is being synced.
+    """
+    with _alone(location, wait=wait) as is_mine:
         if is_mine and (source := Source.objects.filter(location=location).first()):
-            _sync(source, _quietly, claims_urls=False)
+            report = _sync(source, _quietly, claims_urls=False)
             _retire_sample()
             check_links(source, asked=False)
+            return report
+    return None
 
 
 def check_links(source: Source, *, asked: bool = True, hurried: bool = False) -> None:

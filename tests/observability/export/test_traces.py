@@ -9,6 +9,8 @@ from chat.models import ChatLog
 from chat.tasks import sweep_turns
 from observability.models import Export
 from observability.tasks import export_to_langfuse as export
+from tests.support.agent import Agent
+from tests.support.keys import bearer, new_key
 from tests.support.logs import logged
 from tests.support.model_server import GOOD_CRITIQUE
 
@@ -125,3 +127,14 @@ def test_with_a_variable_empty_nothing_is_queued_or_sent(langfuse, visitor, sett
     export()
 
     assert (ChatLog.objects.count(), Export.objects.count(), langfuse.requests) == (1, 0, [])
+
+
+def test_a_keys_turns_are_exported_under_its_name_whatever_the_protocol(langfuse, visitor, server):
+    key, body = new_key("bot"), {"model": "askai", "messages": [{"role": "user", "content": QUESTION}]}
+    trace_ids = [
+        visitor.ask(QUESTION, headers=bearer(key)).trace_id,
+        visitor.http.post("/v1/chat/completions", json=body, headers=bearer(key)).headers["X-Trace-Id"],
+        Agent(server, key).call("ask", question=QUESTION)["trace_id"],
+    ]
+    export()
+    assert [langfuse.trace(each)[0].attributes["user.id"] for each in trace_ids] == ["key:bot"] * 3
