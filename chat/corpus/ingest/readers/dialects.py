@@ -147,8 +147,11 @@ _ANY_SITE: list[Rule] = [
     (r">\n(?=[ ]{0,3}```)", lambda match, _: ">\n\n"),
 ]
 _MDX: list[Rule] = [
-    (r"""^import[ ](?=[^\n]*["'{])(?:[^\n]++\n)++""", _drop),
-    (r"^export[ ](?:const|let|var|default|function|async|[{*])(?:[^\n]++\n|\n(?=[ \t]))++", _drop),
+    (r"""^import[ ](?=[^\n]*["'{])(?:[ \t]*+[^\n]++\n)++""", _drop),
+    (
+        r"^export[ ](?:const|let|var|default|function|async|[{*])(?:[ \t]*+[^\n]++\n|[ \t]*+\n(?=[ \t]))++",
+        _drop,
+    ),
     (r"\{/\*[ ]*(?P<id>\#[\w-]++)[ ]*\*/\}", lambda match, _: f"{{{match['id']}}}"),
     (r"\{/\*.*?(?:\*/\s*\}|\Z)", _drop),
     (r"""\{["'][ ]["']\}""", lambda match, _: " "),
@@ -167,7 +170,7 @@ _INDENTED_BOX = re.compile(
     rf"""{FENCE}
     | (?:^(?P<indent>[ ]*+)(?:!!!|\?\?\?\+?|===[+!]?)[ ]++(?=[\w"])
          (?P<kind>\w*+)[^"\n]*+(?:"(?P<title>[^\n]*)")?
-       | (?<=\S)\n\n?:[ \t]++(?P<definition>[^\n]*+)
+       | (?<=\S)[ ]*+\n(?:[ ]*+\n)?:[ \t]++(?P<definition>[^\n]*+)
       )[^\n]*+\n
       (?P<body>(?:[ \t]*+\n|(?(indent)(?P=indent))(?:[ ]{{4}}|\t)[^\n]*+\n)*+)""",
     FLAGS,

@@ -8,7 +8,7 @@ import pyromark
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
-from chat.corpus.ingest.readers import footnotes, panels, rendering, tables
+from chat.corpus.ingest.readers import footnotes, notation, panels, rendering, tables
 from chat.corpus.ingest.readers.blocks import Block, Code, Heading, Prose, code_span
 from chat.corpus.ingest.readers.entries import PageError
 
@@ -191,7 +191,7 @@ class _Walk:
         if not self.prose:
             return
         text, self.prose = _spaced("".join(self.prose)).strip(), []
-        if text and (self.in_cell or self.term or re.search(r"[\w✓✔✅✗✘❌]", text)):
+        if text and (self.in_cell or self.term or re.search(rf"[\w{notation.TICKS}]", text)):
             text = text if self.in_markdown else _unemphasised(text)
             self.blocks.append(Prose(self.marker + (self.term and f"{self.term}: ") + text))
             self.marker = self.term = ""

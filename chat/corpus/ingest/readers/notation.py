@@ -4,6 +4,7 @@ import re
 
 from chat.text import sentences
 
+TICKS = "✓✔✅✗✘❌"
 _SIGNS = "0123456789+-−–=()"
 _RAISED = str.maketrans(_SIGNS + "n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ")
 _LOWERED = str.maketrans(_SIGNS, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")

@@ -4,6 +4,8 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from chat.corpus.ingest.readers import notation
+
 _STRIPS = "[role=tablist], .nav-tabs, .tabbed-labels, .vp-code-group > .tabs"
 _PANELS = "[role=tabpanel], .tab-pane, .tabbed-block, .vp-code-group > .blocks > div"
 _CONTROLS = ":is([aria-expanded], [aria-controls], [data-toggle], [data-bs-toggle]):not([aria-haspopup])"
@@ -55,7 +57,7 @@ def _targets(control: LexborNode) -> list[str]:
 
 
 def hidden(root: LexborNode) -> list[LexborNode]:
-    """The elements that no click reveals."""
+    """The elements that are decoration, or that no click reveals."""
     controlled = {target for control in root.css(_CONTROLS) for target in _targets(control)}
     return [node for node in root.css(f":is({_HIDDEN})") if not (node.id in controlled or _unfolds(node))]
 
@@ -63,6 +65,8 @@ def hidden(root: LexborNode) -> list[LexborNode]:
 def _unfolds(node: LexborNode) -> bool:
     given = node.attributes
     if given.get("role") in ("tabpanel", "region") or given.get("hidden") == "until-found":
+        return True
+    if "hidden" not in given and "style" not in given and _is_for_the_eye(node):
         return True
     if node.tag not in ("div", "section", "p", "dd", "ul", "ol", "tr", "main", "article"):
         return False
@@ -72,6 +76,12 @@ def _unfolds(node: LexborNode) -> bool:
     before = beside(node, "prev")
     opener = before and before.tag in ("button", "dt", "h2", "h3", "h4", "h5") and before.css_first("button")
     return bool(_FOLDING_CLASS.search(classes) or opener)
+
+
+def _is_for_the_eye(node: LexborNode) -> bool:
+    """Hidden from screen readers only: a tick or a cross, or a title that they are told another way."""
+    is_title = node.tag == "p" and node.parent and "aria-label" in node.parent.attributes
+    return bool(is_title) or node.text().strip().rstrip("\ufe0f") in set(notation.TICKS)
 
 
 def is_question(button: LexborNode) -> bool:

@@ -193,7 +193,11 @@ class _Syntax:
 
 _SYNTAXES = (
     _Syntax(
-        ("MkDocs",), ("{* ",), r"\{\*[ ]++(?P<name>\S++)(?P<options>[^\n*]*+)\*\}$", _fastapi, in_code=False
+        ("MkDocs",),
+        ("{* ",),
+        r"\{\*[ ]++(?P<name>\S++)(?P<options>[^\n*]*+)\*\}[ ]*+$",
+        _fastapi,
+        in_code=False,
     ),
     _Syntax(
         ("MkDocs",),
@@ -206,7 +210,7 @@ _SYNTAXES = (
         ("MkDocs",),
         ("-8<-",),
         r"""(?<![^\s])-++8<-++(?:[ ]++["'](?P<name>[^\n"']++)["']
-            | \n(?P<names>(?:[^\n<]*+\n)*+)[ \t]*+-++8<-++)$""",
+            | [ ]*+\n(?P<names>(?:[^\n<]*+\n)*+)[ \t]*+-++8<-++)[ ]*+$""",
         _pymdownx,
     ),
     _Syntax(

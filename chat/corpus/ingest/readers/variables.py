@@ -8,7 +8,7 @@ from chat.corpus.ingest.readers.front_matter import Fields
 MAX_VALUE = 300
 """Characters. A longer value, used many times, could make a page of any size."""
 _SIGNS = ("{{", "{frontMatter.", "{frontmatter.", "export const ")
-_CONSTANT = re.compile(r"""^export const (\w+) = (?:(["'])([^\n]*?)\2|([\d.]+));?$""", re.MULTILINE)
+_CONSTANT = re.compile(r"""^export const (\w+) = (?:(["'])([^\n]*?)\2|([\d.]+));? *$""", re.MULTILINE)
 _USE = r"""
       \{\{-?[ ]*+(?P<owner>site|page|\$frontmatter)\.(?P<path>[\w.-]++)[ ]*+-?\}\}
     | \{\{[<%][ ]*+param[ ]++"?(?P<param>[\w.-]++)"?[ ]*+[>%]\}\}

@@ -78,6 +78,8 @@ FILES = {
 def test_an_included_file_is_read_in_its_place(source, shown, folder):
     name = "docs/page.mdx" if source.startswith("import") else "docs/page.md"
     assert text_of(folder.write(FILES).page(source, name)) == shown
+    padded = source.replace("\n", " \n") + " "
+    assert text_of(folder.page(padded, name)).split() == shown.split()
 
 
 def test_mkdocs_says_where_snippets_are_and_has_no_other_generators_syntax(folder):

@@ -136,6 +136,8 @@ def test_a_sign_stays_in_its_cell(cell, shown, folder):
         ),
         ('<x-details summary="Is it free?">Yes.</x-details>', "Is it free? Yes."),
         ('<p>Port <input value="80" readonly>, 5<sup>[6]</sup>', "Port 80, 5⁽⁶⁾"),
+        ('<ul><li><b aria-hidden="true">❌</b> SSO <b aria-hidden="true">→</b></ul>', "- ❌ SSO"),
+        ('<div aria-label="Caution"><p aria-hidden="true">Caution</p>Hot.</div>', "Caution\n\nHot."),
         ("<blockquote>Be brief.<footer>Lu Yu</footer></blockquote>", "Be brief.\n\nLu Yu"),
         ('<p>Sync<span class="badge">Beta</span>.', "Sync Beta."),
         (
@@ -161,7 +163,7 @@ def test_a_built_page_keeps_its_meaning(source, shown, folder):
         ("H~2~O and 10^6^, with $a^2 + b_1$.", "H₂O and 10⁶, with $a^2 + b_1$."),
         ("A `Vec` is a List<T> of 2<sup>8</sup>.", "A `Vec` is a List of 2⁸."),
         ("SSO :white_check_mark: API :material-close: a:b:c", "SSO ✅ API ✗ a:b:c"),
-        ("Spout\n:   It pours.\n\n    Slowly.", "Spout: It pours.\n\nSlowly."),
+        ("Spout \n:   It pours.\n\n    Slowly.", "Spout: It pours.\n\nSlowly."),
         ('<div markdown="1">\nUse `<b>`.\n</div>', "Use `<b>`."),
         ("## Pro: $20 a month\n\n## Comments\n\n## Free\n\nText.", "Pro: $20 a month\n\nText."),
         ("!!! danger\n    It burns.", "Danger\n\nIt burns."),
