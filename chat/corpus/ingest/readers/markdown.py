@@ -18,6 +18,7 @@ _PARSER = pyromark.Markdown(
 _BLOCKS = {"Paragraph", "List", "BlockQuote", "Table", "FootnoteDefinition"}
 # What is left of a quotation's marks around a cut, and a footnote's label.
 _EDGES = re.compile(r"\A(?:[ \t>]*+\n)*+[ \t]*+(?:\[\^[^\]\n]++\]: *)?")
+_CITED = re.compile(r"\[\^([^\]\s]{1,50}+)\](?!:)")
 _TAG = re.compile(r"<(/?)([\w-]*)")
 _COMPONENT = re.compile(rf"<([A-Z][a-z][\w.]*+)(\s{components.ATTRIBUTES})>")
 _PLAIN_TAGS = {"", "a", "abbr", "b", "br", "button", "em", "font", "mark", "small", "strong", "u"}
@@ -58,6 +59,7 @@ class _Walk:
         self.prose: list[bytes] = []
         self.copied = self.depth = self.note_start = 0
         self.marks: dict[str, str] = {}
+        self.defined = set(re.findall(r"\n\[\^([^\]\s]{1,50}+)\]:", text))
         self.notes: dict[str, list[Block]] = {}
         self.open_tags: list[tuple[str, int, int]] = []
         """Each inline element's name, and where it starts in `prose` and in `html`."""
@@ -210,7 +212,11 @@ class _Walk:
         return [*(self.reread(Prose(label)) if label else ()), code] if text.strip() else []
 
     def reread(self, block: Block) -> list[Block]:
-        return _Walk(block.text, self.mdx).run() if isinstance(block, Prose) else [block]
+        if not isinstance(block, Prose):
+            return [block]
+        # Read by itself, the text has no definitions for its footnotes.
+        text = _CITED.sub(lambda c: self.mark(c[1]) if c[1] in self.defined else c[0], block.text)
+        return _Walk(text, self.mdx).run()
 
 
 def _html(edge: str, name: str, detail: Any) -> str:

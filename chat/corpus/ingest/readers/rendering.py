@@ -15,9 +15,9 @@ NOTE = "data-askai-note"
 """The attribute that gives a footnote its mark."""
 
 _TOOLS = """
-    nav, script, style, template, noscript, rp, [role=tooltip], [role=menu],
-   .headerlink, .hash-link, .header-anchor,
-    .viewcode-link, .linenos, .lineno, .lnt, .ln, .gutter, .rouge-gutter, pre .boring, .MathJax_Preview
+    nav, script, style, template, noscript, rp, [role=tooltip], [role=menu], .MathJax_Preview,
+    .headerlink, .hash-link, .header-anchor, .viewcode-link,
+    .linenos, .lineno, .lnt, .ln, .gutter, .rouge-gutter, pre .boring
 """
 _FORMULAS = """
     .katex, mjx-container, math:not(.katex *, mjx-container *), script[type^='math/tex'],
@@ -120,6 +120,8 @@ def _mark_footnotes(root: LexborNode) -> None:
     by_id = {node.id: node for node in root.css("[id]")}
     numbers: dict[LexborNode, int] = {}
     for link in links:
+        if (raised := link.css_first("sup")) and raised.text(strip=True) != link.text(strip=True):
+            continue  # An ordinary link, with an exponent in its text.
         target = by_id.get(unquote(link.attributes["href"] or "").partition("#")[2])
         label = link.text().strip("[]() \n")
         if target and (note := _note(target)) and len(label) <= 20 and link.parent not in numbers:
@@ -169,11 +171,8 @@ def _icon(node: LexborNode) -> str:
     given = node.attributes
     if not given and node.tag != "svg":
         return ""
-    if (
-        given.get("aria-hidden") != "true"
-        and "hidden" not in given
-        and not _within(node, "a", "pre", "button")
-    ):
+    is_decoration = given.get("aria-hidden") == "true" or "hidden" in given
+    if not is_decoration and not _within(node, "a", "pre", "button"):
         drawn = " ".join(part.text() for part in node.css("title, text, foreignObject"))
         if label := given.get("aria-label") or given.get("title") or drawn.strip():
             return label

@@ -138,6 +138,7 @@ def test_a_sign_stays_in_its_cell(cell, shown, folder):
         ('<p>Port <input value="80" readonly>, 5<sup>[6]</sup>', "Port 80, 5⁽⁶⁾"),
         ('<ul><li><b aria-hidden="true">❌</b> SSO <b aria-hidden="true">→</b></ul>', "- ❌ SSO"),
         ('<div aria-label="Caution"><p aria-hidden="true">Caution</p>Hot.</div>', "Caution\n\nHot."),
+        ('<p>Up to <a href="#n">10<sup>2</sup></a>.', "Up to 10²."),
         ("<blockquote>Be brief.<footer>Lu Yu</footer></blockquote>", "Be brief.\n\nLu Yu"),
         ('<p>Sync<span class="badge">Beta</span>.', "Sync Beta."),
         (
@@ -166,6 +167,7 @@ def test_a_built_page_keeps_its_meaning(source, shown, folder):
         ("Spout \n:   It pours.\n\n    Slowly.", "Spout: It pours.\n\nSlowly."),
         ('<div markdown="1">\nUse `<b>`.\n</div>', "Use `<b>`."),
         ("## Pro: $20 a month\n\n## Comments\n\n## Free\n\nText.", "Pro: $20 a month\n\nText."),
+        ("<div>It is $20[^a].</div>\n\nText.\n\n[^a]: Net.", "It is $20⁽¹⁾.\n\n⁽¹⁾ Net.\n\nText."),
         ("!!! danger\n    It burns.", "Danger\n\nIt burns."),
         (":::warning\nIt burns.\n:::", "Warning\n\nIt burns."),
         ("> [!WARNING]\n> It burns.", "> Warning:\n> It burns."),
