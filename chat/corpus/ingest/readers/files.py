@@ -46,8 +46,7 @@ def walk(
         is_within = any(here.is_relative_to(top) for top in within)
         for name in sorted(names):
             path, location = here / name, _spelled(above + name)
-            reason = _against_file(location, suffixes, options) if is_within else left_out.OUTSIDE
-            if is_taken(path, location, reason):
+            if is_taken(path, location, _against_file(location, suffixes, options, is_within)):
                 yield location, path
 
 
@@ -57,10 +56,12 @@ def _against_folder(path: Path, within: Sequence[Path]) -> str:
     return left_out.LINKED if path.is_symlink() else ""
 
 
-def _against_file(location: str, suffixes: tuple[str, ...], options: Options) -> str:
+def _against_file(location: str, suffixes: tuple[str, ...], options: Options, is_within: bool) -> str:
     if not options.admits(location):
         return left_out.EXCLUDED
-    return "" if location.lower().endswith(suffixes) else left_out.reason_for(location)
+    if not location.lower().endswith(suffixes):
+        return left_out.reason_for(location)
+    return "" if is_within else left_out.OUTSIDE
 
 
 def _spelled(location: str) -> str:

@@ -39,7 +39,7 @@ def test_a_folder_with_nothing_to_read_says_what_it_has(folder, ingest):
 def test_a_generator_s_other_folders_are_named_and_its_static_documents_are_read(folder, ingest):
     files = {"hugo.toml": "baseURL = 'https://example.com'", "content/a.md": "Apples.", "notes/b.md": "B."}
     printed = ingest(folder.write(files | {"static/m.pdf": pdf(lines("Jobs run."))}).path)
-    assert "2 × outside the folders that the site's pages come from" in printed
+    assert "1 × outside the folders that the site's pages come from" in printed
     assert "notes/" in printed
     assert Page.objects.filter(url="https://example.com/m.pdf").exists()
 

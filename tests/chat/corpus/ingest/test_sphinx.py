@@ -172,11 +172,12 @@ def test_nothing_is_read_from_outside_the_source_and_the_owner_is_told(project, 
         (":nosearch:\n\nA\n=\n\nText.", "noindex"),
         (".. A comment.\n\n:orphan:\n:draft: true\n\nText.", "draft"),
         (".. meta::\n   :robots: noindex\n\nText.", "noindex"),
+        (".. meta::\n   :http-equiv=refresh: 3; url=b.html\n\nMoved.", "a redirect"),
         ("Text.\n\n.. include:: a.rst", "does a.rst include itself?"),
         ("x" * 10_001, "a line longer than the limit of 10,000 characters"),
         ("+---+\n| a\n+---+", "markup near line"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_page_that_is_left_out_says_why(project, source, reason):
     assert reason in project.page(source, "a.rst").reason

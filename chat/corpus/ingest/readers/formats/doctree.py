@@ -10,7 +10,7 @@ from docutils.writers.html5_polyglot import Writer
 from myst_parser.parsers.docutils_ import Parser as MystParser
 
 from chat.corpus.ingest.readers import markup
-from chat.corpus.ingest.readers.entries import PageError
+from chat.corpus.ingest.readers.entries import PageError, WithheldError
 from chat.corpus.ingest.readers.formats import sphinx_directives, sphinx_roles
 from chat.corpus.ingest.readers.formats.parts import Body
 from chat.corpus.ingest.readers.formats.sphinx_page import SphinxPage
@@ -47,6 +47,8 @@ def read(page: SphinxPage, text: str, parser: Parser) -> Body:
     try:
         tree = core.publish_doctree(text, parser=parser, settings=settings)
         fields = Fields({meta.get("name"): meta.get("content") for meta in tree.findall(nodes.meta)})
+        if any(meta.get("http-equiv") == "refresh" for meta in tree.findall(nodes.meta)):
+            raise WithheldError("a redirect")
         _report_slips(tree, page)
         _simplify(tree, page)
         core.publish_from_doctree(tree, writer=(writer := Writer()), settings=settings)

@@ -64,8 +64,9 @@ def _blocks(cell: dict[str, Any], text: str, language: str) -> Iterator[Block]:
             yield from markdown.blocks(text)
         elif cell.get("cell_type") == "code":
             yield Code(text, language if re.fullmatch(r"[\w+#-]{1,20}", language) else "")
-    if cell.get("cell_type") == "code" and not re.search(_HIDDEN_BY["output"], marks):
-        yield from _results([Fields(output) for output in cell.get("outputs") or ()])
+    outputs = cell.get("outputs")
+    if not re.search(_HIDDEN_BY["output"], marks):
+        yield from _results([Fields(output) for output in outputs] if isinstance(outputs, list) else [])
 
 
 def _results(outputs: list[Fields]) -> Iterator[Block]:

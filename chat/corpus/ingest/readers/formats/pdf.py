@@ -184,7 +184,7 @@ def _chapters(pdf: pypdfium2.PdfDocument) -> dict[int, str]:
     for bookmark in pdf.get_toc():
         target = bookmark.get_dest()
         if bookmark.level == 0 and target and (index := target.get_index()) is not None:
-            starting.setdefault(index, []).append(" ".join(bookmark.get_title().split()))
+            starting.setdefault(index, []).append(" ".join(bookmark.get_title().replace("\0", "").split()))
     # Where several start on one page, no one of them is the heading of all that page.
     return {index: titles[0] if len(titles) == 1 else "" for index, titles in starting.items()}
 
@@ -194,4 +194,4 @@ def _largest(lines: Sequence[_Line]) -> str:
     sizes = sorted(line.size for line in lines)
     if not sizes or sizes[-1] < sizes[(len(sizes) - 1) // 2] * 1.25:
         return ""
-    return html.unescape(" ".join([line.html for line in lines if line.size > sizes[-1] * 0.95][:3]))
+    return markup.fragment_text(" ".join([line.html for line in lines if line.size > sizes[-1] * 0.95][:3]))

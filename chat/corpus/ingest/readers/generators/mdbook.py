@@ -44,6 +44,8 @@ class MdBook(Site):
 
     def route(self, file: File) -> Route:
         inner = file.path.relative_to(self.pages_folder)
+        if str(inner) == "SUMMARY.md":
+            raise WithheldError("a list of other pages")
         if str(inner) not in self.chapters:
             raise WithheldError("not listed in SUMMARY.md")
         page = inner.with_stem("index") if inner.stem.lower() == "readme" else inner

@@ -62,7 +62,8 @@ class Sphinx(Site):
         }
         role, links = settings.text("default_role"), settings.table("extlinks")
         values = {name: settings.text(name) for name in ("project", "version", "release")}
-        values |= {name: str(value) for name, value in settings.table("myst_substitutions").values.items()}
+        given = settings.table("myst_substitutions")
+        values |= {name: given.text(name) for name in given.values}
         self.project = Project(
             root,
             f"{role and f'.. default-role:: {role}'}\n\n{settings.get('rst_prolog') or ''}".strip(),

@@ -62,12 +62,9 @@ class VitePress(Site):
         """A home page says all that it has to say in its front matter."""
         hero = file.fields.table("hero")
         said = ". ".join(filter(None, (hero.text("text"), hero.text("tagline"))))
-        head = file.fields.get("head")
-        tags = (
-            [Fields(tag[1]) for tag in head if tag[1:] and isinstance(tag, list)]
-            if isinstance(head, list)
-            else []
-        )
+        head = file.fields.get("head")  # Each of its tags is a name and a table of attributes.
+        lists = [tag for tag in head if isinstance(tag, list)] if isinstance(head, list) else []
+        tags = [Fields(item) for tag in lists for item in tag]
         robots = " ".join(tag.text("content") for tag in tags if tag.text("name") == "robots")
         hidden = "noindex" * (file.fields.flag("search") is False)
         return file.fields.over(
@@ -95,10 +92,14 @@ class VitePress(Site):
         return path
 
 
+def _filled(written: str, values: dict[str, str]) -> str:
+    return _PARAMETER.sub(lambda parameter: values.get(parameter[1], ""), written)
+
+
 def _pattern(written: str) -> str:
     """For what `path-to-regexp` takes: `:name` is one segment, and `:name*` or `:name(.*)` several."""
     pieces = _PARAMETER.split(written)
     pattern = re.escape(pieces[0])
     for name, own, many, after in zip(*(pieces[start::4] for start in range(1, 5)), strict=True):
-        pattern += f"(?P<{name}>{'.*' if many else own or '[^/]+?'}){re.escape(after)}"
+        pattern += f"(?P<{name}>{'.*' if many or own else '[^/]+?'}){re.escape(after)}"
     return pattern
