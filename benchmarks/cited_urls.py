@@ -22,8 +22,10 @@ def letters(text: str) -> str:
 
 
 def _near(node: LexborNode) -> str:
-    """Some themes put the id on an empty marker inside the heading."""
-    return node.text() or (node.parent.text() if node.parent else "")
+    """Themes put the id on the heading, on an empty marker inside it, or on the section around it."""
+    holder = node if node.text() else node.parent or node
+    heading = holder.css_first("h1, h2, h3, h4, h5, h6") if holder.tag == "section" else None
+    return (heading or holder).text()
 
 
 def faults(document: Document, build: Path, site_url: str) -> Iterator[str]:

@@ -106,7 +106,8 @@ LOCKED = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'11' * 32}> /U <{'
         ),
         ("a.yaml", "openapi: 3.0.0\npaths: {/a: [}", "invalid YAML"),
         ("a.yaml", "openapi: 3.0.0\npaths: " + "[" * 100_000, "invalid YAML"),
-        ("a.json", '{"openapi": "3.0.0", "paths": 7}', "describes no operation"),
+        ("a.yaml", API.encode("utf-16"), "save it as UTF-8"),
+        ("a.json", '{\r"openapi": "3.0.0", "paths": 7}', "describes no operation"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )

@@ -29,7 +29,7 @@ _FORMATS = {
     ".ipynb": ("notebook", 50_000_000),
 }
 SUFFIXES = tuple(_FORMATS)
-_API_VERSION = re.compile(rb"""(?:^|[{,\xbf])[ \t]*+["']?(?:openapi|swagger)["']?\s*+:\s*+["']?[23]""", re.M)
+_API_VERSION = re.compile(rb"""\b(?:openapi|swagger)["']?\W{0,4}:\W{0,8}[23]""")
 
 
 def suffix_of(name: str) -> str:
@@ -50,7 +50,12 @@ def limit(suffix: str) -> int:
 def describes_an_api(path: Path) -> bool:
     """Told before the file is read whole, so that a large file of other data is not an error."""
     with path.open("rb") if path.is_file() else io.BytesIO() as file:
-        return bool(_API_VERSION.search(file.read(limit(".json"))))
+        return _names_a_version(file.read(limit(".json")))
+
+
+def _names_a_version(content: bytes) -> bool:
+    """Loosely, so that a description with a slip or in UTF-16 gets an error, and does not pass for data."""
+    return bool(_API_VERSION.search(content.replace(b"\0", b"")))
 
 
 def pages_in(content: bytes, suffix: str, location: str, url: str, place: Place | None = None) -> list[Found]:
@@ -65,7 +70,7 @@ def pages_in(content: bytes, suffix: str, location: str, url: str, place: Place 
 
 
 def parts_of(content: bytes, suffix: str, place: Place | None) -> Sequence[Part]:
-    if suffix in DATA and not _API_VERSION.search(content):
+    if suffix in DATA and not _names_a_version(content):
         return []
     is_myst = suffix in MARKDOWN and place and place.project
     module = importlib.import_module(f"{__name__}.{'myst' if is_myst else _FORMATS[suffix][0]}")
