@@ -22,6 +22,7 @@ from chat.corpus.ingest.readers.generators.site import File, Route, Site
 from chat.corpus.ingest.readers.masthead import Masthead
 
 _OWN_SETTINGS = re.compile(r"(?m)^(?:project|extensions|html_theme|master_doc|root_doc)\b")
+_MARKDOWN_PARSERS = {"myst_parser", "myst_nb", "recommonmark", "m2r2"}
 _TITLE = r"(?:#+ +(.+)|(?:[^\w\s]{2,}\n *)?(\S.*)\n[^\w\s]{2,} *$)"
 _LABELLED = re.compile(rf"^(?:\.\. _([^:\n]+):|\(([^)\n]+)\)=) *$(?=(?:\n+\.\. .*)*\s+{_TITLE})", re.M)
 _DOWNLOAD = re.compile(r"[:{]download[:}]`(?:[^`<]*<)?([^`>]+)>?`|\]\(([^)#:\s]+)\)")
@@ -51,8 +52,8 @@ class Sphinx(Site):
         self.url = settings.text("html_baseurl")
         # Extensions are often added under a condition, so a mention of one counts.
         named = set(re.findall(r"""["'](\w+)["'.]""", source))
-        self.rendered = (".rst",)
-        self.rendered += (".md",) * bool(named & {"myst_parser", "myst_nb", "recommonmark", "m2r2", "md"})
+        has_markdown = bool(named & _MARKDOWN_PARSERS) or (root / "index.md").exists()
+        self.rendered = (".rst", ".md") if has_markdown else (".rst",)
         self.rendered += (".ipynb",) * bool(named & {"nbsphinx", "myst_nb"})
         # Only a notebook's headings are left to this rule. docutils names the rest.
         self.anchors = AnchorRule(_notebook_slug if "nbsphinx" in named else _docutils_slug)
