@@ -55,6 +55,11 @@ COPIES = {
         'cache_entry_id', CASE WHEN hit THEN (SELECT id FROM cache_entries WHERE turn_id = original) END""",
     ),
     "steps": ("turn_id = original", "NOT hit", "'turn_id', turn, 'id', 1000 + n * 10 + model.position"),
+    "charges": (
+        "turn_id = original",
+        "NOT hit",
+        "'turn_id', turn, 'id', n * 100 + model.id, 'created_at', began",
+    ),
     "recordings": ("turn_id = original", "n % 20 = 1", "'turn_id', turn"),
     "shadow_runs": ("turn_id = original", "n % 10 = 1", "'turn_id', turn, 'created_at', began"),
     "cache_entries": (

@@ -98,31 +98,33 @@ def _claim(turn: Turn, address: entries.Address | None) -> sharing.Claim | None:
 
 async def _run(turn: Turn, caller: Caller, claim: sharing.Claim | None) -> None:
     """Ends the turn, one way or another. The model calls are stopped once nobody waits for them."""
+    has_left = False
 
     async def stop_when_unwanted() -> None:
-        try:
-            await leaving
-            if claim:
-                await claim.unwanted()
-        finally:
-            working.cancel()
+        nonlocal has_left
+        await caller.leaves()
+        has_left = True
+        if claim:
+            await claim.unwanted()
 
-    working, leaving = asyncio.create_task(_answer(turn, caller, claim)), asyncio.create_task(caller.leaves())
-    watchers = [leaving, asyncio.create_task(stop_when_unwanted())]
-    watchers += [asyncio.create_task(claim.renew())] if claim else []
+    working = asyncio.create_task(_answer(turn, caller, claim))
+    watching = asyncio.create_task(stop_when_unwanted())
+    watching.add_done_callback(lambda _: working.cancel())
+    renewing = claim and asyncio.create_task(claim.renew())
     try:
         await working
-        turn.end(Status.ABANDONED if leaving.done() else Status.COMPLETED)
+        turn.end(Status.ABANDONED if has_left else Status.COMPLETED)
     except asyncio.CancelledError:
-        turn.end(Status.ABANDONED if leaving.done() else Status.INTERRUPTED)
-        if not leaving.done():
+        turn.end(Status.ABANDONED if has_left else Status.INTERRUPTED)
+        if not watching.done():
             raise
     except Exception as error:
         logger.exception("The turn failed")
         turn.end(Status.FAILED, describe(error))
     finally:
-        for watcher in watchers:
-            watcher.cancel()
+        watching.cancel()
+        if renewing:
+            renewing.cancel()
 
 
 async def _answer(turn: Turn, caller: Caller, claim: sharing.Claim | None) -> None:

@@ -23,7 +23,7 @@ from chat.pipeline.run import Run, RunInput
 from chat.providers import reranking
 from chat.runtime import loop
 from chat.text import english
-from chat.turn import live, saved_settings
+from chat.turn import budget, live, saved_settings
 from observability.fixes.remedies import UNSAVED, Kind, Remedy
 from observability.fixes.trying import AT_ONCE, Reply, model_replies, today
 from observability.replay import rerun, subject
@@ -34,8 +34,6 @@ from observability.replay.subject import Subject
 T = TypeVar("T")
 
 LAST = 500
-USUAL_TOKENS = 3300
-"""Of an answer, until the site has some of its own to go by."""
 _UNASKED = NotRecordedError.__name__
 
 
@@ -157,7 +155,8 @@ class Backtest:
             c for c in found if c.after and not c.after.failures and c.after.answer != c.before.answer
         )
         logs = [question.turn.log for question in self._questions.values()]
-        spent = [tokens for log in logs if (tokens := log.input_tokens + log.output_tokens)] or [USUAL_TOKENS]
+        spent = [tokens for log in logs if (tokens := log.input_tokens + log.output_tokens)]
+        spent = spent or [budget.ANSWER_TOKENS]
         count = sum(question.times_asked for question in self._questions.values())
         return Report(count, changes, unasked, len(unasked) * sum(spent) // len(spent), failed)
 

@@ -21,7 +21,7 @@ def priced_writer(site, with_model, configure, monkeypatch):
 def test_a_run_shows_its_cost_by_stage_and_model_and_what_is_unknown(priced_writer, visitor, admin_client):
     page = Page(admin_client, visitor.ask(QUESTION).log)
 
-    assert sorted(page.all("#cost tbody tr")) == [
+    assert sorted(page.all("#cost tbody tr:not(.total)")) == [
         "critic scripted 1 100, 10 Unknown",
         "writer openai:gpt-4o-mini 1 100, 10 $0.0000210",
     ]
@@ -35,7 +35,7 @@ def test_the_overview_adds_up_costs_and_what_the_cache_saved(priced_writer, conf
 
     page = Page(admin_client, "/admin/")
 
-    assert page.all("#cost tbody tr") == ["writer openai:gpt-4o-mini 2 200, 20 $0.0000420"]
+    assert page.all("#cost tbody tr:not(.total)") == ["writer openai:gpt-4o-mini 2 200, 20 $0.0000420"]
     assert page.text("#saved") == "The cache and shared runs saved 330 tokens (cost: $0.0000630)."
     assert page.all("#budgets tbody .number") == ["220 of 5M", "0 of 5M"]
     assert Page(admin_client, hit.log).all("#amount, #saved") == [
