@@ -112,6 +112,8 @@ class SearchRequest:
     """Give evidence that may well not answer, for a model to judge."""
     fix: int = 0
     """Search only the page that this fix prefers."""
+    may_be_remark: bool = False
+    """The question is a visitor's whole message, which no model will look at. Fill in `resembles`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,6 +132,8 @@ class SearchResult:
     """The site's word for each slip in the question."""
     fixes: tuple[int, ...] = ()
     """Those that shaped it."""
+    resembles: str = ""
+    """The kind of remark that the question seems to be instead, such as `thanks` or `summary`."""
 
     @property
     def evidence(self) -> tuple[Hit, ...]:

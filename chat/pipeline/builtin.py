@@ -40,7 +40,8 @@ async def answer(run: Context) -> RunResult:
         )
     findings, result = await _carried_out(run, plan)
 
-    if result.outcome is Outcome.DECLINED and run.has_model("planner") and run.drafts_made < MAX_DRAFTS:
+    may_think = findings.resembles or (run.has_model("planner") and run.drafts_made < MAX_DRAFTS)
+    if result.outcome is Outcome.DECLINED and may_think:
         async with run.step("Planner") as details:
             plan = await planner.think_again(run, plan, findings)
             details.update(second_look=True, intent=plan.remark or plan.intent)

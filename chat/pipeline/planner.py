@@ -47,7 +47,9 @@ async def plan(run: Context) -> Plan:
 
 
 async def think_again(run: Context, failed: Plan, findings: Findings) -> Plan:
-    """One more plan, after one that found no answer. Its searches bring even what may well not answer."""
+    """One more plan, after one that found no answer. A model's searches bring even what may not answer."""
+    if findings.resembles:
+        return rules.of_remark(run, Plan(run.question, failed.language), Remark(findings.resembles))
     tried = "\n".join(search.question for search in failed.searches) or failed.question
     closest = "\n".join(page.title for page in findings.related) or "Nothing close."
     again = await _ask(run, failed, searches_that_found_no_answer=tried, closest_pages=closest)

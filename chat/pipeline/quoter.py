@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 
+from chat.corpus.index import fields
 from chat.corpus.queries import Hit, PageRef, QuoteRequest
 from chat.pipeline import citations, markdown
 from chat.pipeline.engine import Context
@@ -13,7 +14,7 @@ from chat.pipeline.wording import WORDING
 from chat.text.terms import question_terms, terms
 
 QUOTE_CHARACTERS = 540  # With the lead-in and the marks, a quoted answer stays within 600.
-SHORT_CHARACTERS = 180
+SHORT_CHARACTERS, SUMMARY_CHARACTERS = 180, 900
 MAX_SECTIONS = 8
 
 Quoted = list[tuple[Hit, str]]
@@ -28,6 +29,8 @@ async def answer(run: Context, plan: Plan, findings: Findings) -> tuple[str, tup
             s.question for s, found in zip(plan.searches[1:], findings.each[1:], strict=True) if not found
         ]
         notes = [words.nothing_on.format(side=markdown.escape(side)) for side in lacking if len(quotes) < 2]
+    elif plan.intent is Intent.PAGE:
+        quotes = await _summary(run, findings.evidence)
     elif any(hit.preferred for hit in findings.evidence):
         quotes = await _preferred(run, plan, findings)
     else:
@@ -45,8 +48,8 @@ def _request(run: Context, plan: Plan, findings: Findings) -> QuoteRequest:
     search = findings.search
     asked = QuoteRequest(plan.question, findings.evidence, QUOTE_CHARACTERS, run.config.reranker_enabled)
     match plan.intent:
-        case Intent.PAGE | Intent.MORE:  # Read on from the top, or from where the last quote stopped.
-            said = [turn.answer for turn in run.history.turns] if plan.intent is Intent.MORE else []
+        case Intent.MORE:  # Read on from where the last quote stopped.
+            said = [turn.answer for turn in run.history.turns]
             in_order = tuple(replace(hit, score=-place) for place, hit in enumerate(findings.evidence))
             return replace(
                 asked, question="", evidence=in_order, said=markdown.without_links("\n".join(said))
@@ -68,6 +71,13 @@ async def _preferred(run: Context, plan: Plan, findings: Findings) -> Quoted:
     if run.has_model("writer") or (findings.search and findings.search.fix):
         return quotes  # The others are for a model to judge.
     return quotes + (await _quotes(run, replace(_request(run, plan, findings), evidence=others)))[:1]
+
+
+async def _summary(run: Context, outline: Sequence[Hit]) -> Quoted:
+    """A page's opening, and the section in which it sums itself up."""
+    parts = [outline[0], *(hit for hit in outline[1:] if fields.sums_up(hit.headings))][:2]
+    room = SUMMARY_CHARACTERS // len(parts)
+    return [quote for hit in parts for quote in await _quotes(run, QuoteRequest("", (hit,), room))]
 
 
 async def _of_each_side(run: Context, plan: Plan, findings: Findings) -> Quoted:

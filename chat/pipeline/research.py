@@ -39,6 +39,8 @@ class Findings:
     corrections: dict[str, str] = field(default_factory=dict)
     is_sure: bool = True
     """False if the evidence is only fit for a model to judge, and not to be quoted."""
+    resembles: str = ""
+    """The kind of remark that the message seems to be, in which case it has no evidence."""
 
     def for_prompt(self, asked: str) -> dict[str, str]:
         """The visitor's own words are always there, so that a rewrite that lost them can be noticed."""
@@ -68,6 +70,8 @@ async def research(run: Context, plan: Plan, *, expand: bool = True) -> Findings
     first, *others = plan.searches or (plans.search(run, plan.question, plan.language),)
     first, failed = await expanded(run, plan, first) if expand and not first.page else (first, [])
     question, results = plan.question, await asyncio.gather(*map(run.index.search, (first, *others)))
+    if results[0].resembles:
+        return Findings((), question, resembles=results[0].resembles)
     if plan.instead and not results[0].evidence:
         alone = await run.index.search(plan.instead)
         if alone.evidence or not results[0].related:

@@ -35,7 +35,10 @@ def plan(run: Context, reworded: str = "") -> Plan:
         return of_remark(run, asked, remark)
     if sides := comparisons.sides(question):
         return _comparison(run, asked, sides, focus)
-    return _answer(run, asked, focus)
+    answer = _answer(run, asked, focus)
+    if run.has_model("planner"):
+        return answer
+    return replace(answer, searches=tuple(replace(s, may_be_remark=True) for s in answer.searches))
 
 
 def focus_of(run: Context | RunInput) -> Focus:
@@ -71,6 +74,8 @@ def of_remark(run: Context, asked: Plan, remark: Remark) -> Plan:
         reading = replace(plans.search(run, "", asked.language), page=focus.pages[0], start=focus.passage)
         intent = Intent.MORE if remark is Remark.MORE else Intent.SHORTER
         return Plan(JOIN.join(reversed(focus.questions)), asked.language, intent, (reading,))
+    if remark is Remark.SUMMARY and not remarks.names_a_page(asked.question):
+        remark = Remark.SITE  # "What is all this about?"
     return replace(asked, intent=Intent.REMARK, remark=remark)
 
 

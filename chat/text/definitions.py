@@ -19,11 +19,13 @@ _SUBJECT = re.compile(r"[-*> \"「]*(?:An? |The )?([^,;()\"」]{1,60}?)[\"」]?(
 _ASKS = [
     re.compile(form, re.IGNORECASE)
     for form in (
-        r"(?:so |and )?(?:what(?:'?s| is| are| does)|wat is|define|explain|tell me about|meaning of)"
-        r"(?: exactly)?(?: an?| the)? (.+?)(?: exactly| means?| stand for| (?:good |used )?for| about)?",
+        r"(?:so |and )?(?:w(?:h?[au]?t|t[fh])(?: the \w+| on earth)?(?:'?s| is| are| does)"
+        r"|what do (?:you|they) mean by|define|explain|tell me about|meaning of)"
+        r"(?: exactly)?(?: an?| the)? (.+?)(?: exactly| means?| stand for| do| (?:good |used )?for| about)?",
         r"(.+) (?:meaning|definition)",
         r"(?:请问)?(?:什么是|啥是|何谓|介绍一?下?|解释一?下?) ?(.+)",
-        r"(?:请问)?(.+?) ?(?:是什么|是啥|是甚么|是干嘛的|的意思|的定义)(?:意思|东西)?[啊呢呀]?",
+        r"(?:请问)?(.+?) ?(?:是什么|是啥|是甚么|是?(?:用来|拿来)?[干做](?:嘛|什么|啥)用?的|有什么用"
+        r"|的意思|的定义)(?:意思|东西)?[啊呢呀]?",
         rf"([^\s{CJK}]+(?: [^\s{CJK}]+)?|[{CJK}]{{2,5}})",
     )
 ]
@@ -42,6 +44,16 @@ def defined_in(text: str) -> Iterator[str]:
         if subject := _SUBJECT.fullmatch(sentence):
             yield from (key(name) for name in subject.groups() if name and _is_name(name))
     yield from (key(name) for name in _CALLED.findall(plain) if _is_name(name))
+
+
+def tells_of(name: str, text: str) -> float:
+    """1 if the text defines the name, and half if a sentence opens with it or spells it out in brackets."""
+    if key(name) in defined_in(text):
+        return 1
+    plain, spelt = fold(re.sub("[*`]", "", text)), re.escape(fold(name))
+    opens = rf"(?:^|[.!?] |[。!?])[-> ]*(?:An? |The )?{spelt}s?(?: [a-z]+s\b| are\b| can\b| ?[{CJK}])"
+    spelt_out = rf"\b{spelt} ?\([^()]{{4,}}\)|\({spelt}\)"
+    return 0.5 * bool(re.search(f"{opens}|{spelt_out}", plain, re.IGNORECASE | re.MULTILINE | re.ASCII))
 
 
 def asked_for(question: str) -> str:

@@ -27,6 +27,14 @@ def simplified(text: str) -> str:
     return text if text.isascii() else str(_converter("t2s").convert(text))
 
 
+@functools.lru_cache(maxsize=4096)
+def regional_words(word: str) -> tuple[str, ...]:
+    """What Taiwan or the mainland says for a word of the other, in Simplified: 缓存 and 快取."""
+    taiwanese = _converter("s2twp").convert(word)
+    mainland = _converter("tw2sp").convert(_converter("s2tw").convert(word))
+    return tuple(sorted({simplified(taiwanese), str(mainland)} - {word}))
+
+
 @functools.cache
 def _script_of(character: str) -> str:
     """The one script that a character belongs to, or nothing if both use it.

@@ -27,6 +27,12 @@ _LINKS = re.compile(
     re.IGNORECASE,
 )
 LINKS_PRIOR = 0.3
+_SUMMING_UP = re.compile(
+    r"\W*(?:tl;?dr|(?:in )?(?:summary|short|conclusion)|recap|overall|(?:key )?takeaways?"
+    r"|(?:the )?bottom line|wrapping up"
+    r"|.{0,4}(?:总结|结论|小结|结语|摘要)|重点(?:整理|回顾)|回顾|整体来说)\W*",
+    re.IGNORECASE,
+)
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _WORD = re.compile(r"(?<![a-z0-9])[a-z]{4,28}(?![a-z0-9]|['’]t)")
 
@@ -39,6 +45,11 @@ def is_release_notes(title: str, url: str) -> bool:
 def lists_links(headings: Sequence[str], text: str) -> bool:
     """Whether a passage only points elsewhere. Such a list names its subject on every line."""
     return text.startswith(("- ", "* ", "1. ")) and any(_LINKS.fullmatch(fold(h)) for h in headings[-2:])
+
+
+def sums_up(headings: Sequence[str]) -> bool:
+    """Whether a passage stands under a main heading such as "Recap" or "Conclusion"."""
+    return len(headings) == 1 and bool(_SUMMING_UP.fullmatch(fold(headings[0])))
 
 
 def words_of(passage: Passage) -> list[str]:

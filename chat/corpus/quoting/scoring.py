@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from chat.corpus.index.fields import Space, embedded_text
 from chat.corpus.queries import Hit, Quote, QuoteRequest, QuoteResult
@@ -12,7 +12,7 @@ from chat.corpus.search.concepts import concepts
 from chat.corpus.search.keywords import rarity
 from chat.providers import reranking
 from chat.providers.errors import ProviderError
-from chat.text import definitions, sentences
+from chat.text import definitions, sentences, tables
 from chat.text.scripts import detect
 from chat.text.terms import terms
 
@@ -20,15 +20,16 @@ HEADING_SHARE = 0.5
 """What a word of the question is worth to a sentence that only stands under it."""
 OPENING_BONUS = 0.1
 """Where the words settle nothing, a passage reads best from its start."""
-DEFINITION_BONUS = 1.0
+DEFINITION_BONUS, ROW_BONUS = 1.0, 0.4
 SENTENCE_WEIGHT = 0.25
 """Of a passage's best sentence, beside the passage's own score."""
 TIE_MARGIN, RIVAL_SHARE = 0.35, 0.4
-"""Another page that is this close may as well be the right one, and gets this share of the room."""
+"""Another passage that is this close may as well be the right one, and gets this share of the room."""
 RIVAL_LOGITS = 4
+PLAIN = 0.85
+"""A sentence with this share of the question's words needs no second quote from its page."""
 MAX_RERANKED, RERANK_MARGIN, RERANK_WEIGHT = 4, 0.4, 0.08
 
-_RULE = re.compile(r"[ :-]*\|[ :|]*-[ :|-]*")
 _PADDING = re.compile(r"(?<= ) +|(?<=---)-+")
 _ORNAMENT = re.compile(r"(?:> )?[^\w`|*>\"“「(\[-][^.。?？!！:：]{0,30}")  # "🌏 English version"
 
@@ -51,9 +52,8 @@ async def quote(request: QuoteRequest) -> QuoteResult:
     merit: dict[int, float] = {}
     for place, sentence in sorted(found, key=lambda pair: pair[1].score):
         merit[place] = request.evidence[place].score + SENTENCE_WEIGHT * sentence.score
-    best, *others = sorted(merit, key=lambda place: (-merit[place], place))
-    close = (place for place in others if merit[place] >= merit[best] - TIE_MARGIN and not request.defines)
-    rivals = [place for place in close if _may_be_right(request.evidence[place], request.evidence[best])]
+    best = min(merit, key=lambda place: (-merit[place], place))
+    rivals = [] if request.defines else _rivals(best, merit, found, request.evidence)
     room = request.max_characters
     quotes = [_quote(best, found, request, room * (1 - RIVAL_SHARE * bool(rivals)))]
     if rivals:
@@ -63,10 +63,19 @@ async def quote(request: QuoteRequest) -> QuoteResult:
     return QuoteResult(tuple(quotes), failures)
 
 
-def _may_be_right(rival: Hit, best: Hit) -> bool:
-    """Where the reranker has read the best passage, it must think nearly as well of another page's."""
-    least = min(best.scores.get("rerank", -math.inf), 3) - RIVAL_LOGITS
-    return rival.page != best.page and rival.scores.get("rerank", -math.inf) >= least
+def _rivals(best: int, merit: dict[int, float], found: Scored, evidence: Sequence[Hit]) -> list[int]:
+    """The passages that may as well be the right one, those of other pages first."""
+    is_plain = max(sentence.score for place, sentence in found if place == best) > PLAIN
+    # Where the reranker has read the best passage, it must think nearly as well of the other.
+    least = min(evidence[best].scores.get("rerank", -math.inf), 3) - RIVAL_LOGITS
+    same_page = {place for place in merit if evidence[place].page == evidence[best].page}
+    close = [
+        place
+        for place in merit.keys() - (same_page if is_plain else {best})
+        if merit[place] >= merit[best] - TIE_MARGIN
+        and evidence[place].scores.get("rerank", -math.inf) >= least
+    ]
+    return sorted(close, key=lambda place: (place in same_page, -merit[place], place))
 
 
 def _quote(place: int, found: Scored, request: QuoteRequest, room: float) -> Quote:
@@ -93,10 +102,10 @@ def _sentences(hit: Hit) -> Iterator[Sentence]:
     header = ""
     for at, sentence in enumerate(found):
         after = "".join(following.text for following in found[at + 1 : at + 2])
-        if _RULE.fullmatch(after):
+        if tables.RULE.fullmatch(after):
             header = f"{sentence.text}\n{after}\n"
         elif not (
-            _RULE.fullmatch(sentence.text) or (at == 0 and after and _ORNAMENT.fullmatch(sentence.text))
+            tables.RULE.fullmatch(sentence.text) or (at == 0 and after and _ORNAMENT.fullmatch(sentence.text))
         ):
             sentence.header = header = header if sentence.text.startswith("|") else ""
             yield sentence
@@ -107,12 +116,15 @@ async def _score(found: Scored, request: QuoteRequest) -> tuple[str, ...]:
     spaces = [Space.of(hit.page.language) for hit in request.evidence]
     for space in set(spaces):
         await _score_words([pair for pair in found if spaces[pair[0]] is space], space, request)
-    openings = dict(reversed(found))
+    openings, asked = dict(reversed(found)), set(terms(request.question))
     for place, sentence in found:
         if sentence is openings[place] and not sentence.header:
             sentence.score += DEFINITION_BONUS / 2 if request.defines else OPENING_BONUS
-        if request.defines and definitions.key(request.defines) in definitions.defined_in(sentence.text):
-            sentence.score += DEFINITION_BONUS
+        if request.defines:
+            sentence.score += DEFINITION_BONUS * definitions.tells_of(request.defines, sentence.text)
+        elif sentence.header:
+            given = set(terms(request.evidence[place].page.title))
+            sentence.score += ROW_BONUS * tables.is_named(sentence.text, asked, given)
     # In one language, the words choose as well as the reranker does.
     if request.rerank and request.question and spaces[0] is not Space.of(detect(request.question)):
         try:

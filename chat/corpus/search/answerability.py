@@ -68,7 +68,7 @@ def odds(ranked: Sequence[Candidate], request: SearchRequest, pool: Pool) -> flo
     if ranked[0].contradicts or _lacks_an_identifier(ranked, request.question):
         return NEAR_MISS
     best = ranked[0]
-    judges = pool.model == DEFAULT_MODEL and best.vector is not None, best.rerank is not None
+    judges = pool.embedder.name == DEFAULT_MODEL and best.vector is not None, best.rerank is not None
     familiar = 1 - max(map(english.strangeness, pool.unknown), default=0)
     found = sum(
         map(operator.mul, _WEIGHTS[judges], signals(best, pool)), familiar * _allowance(best, request)
@@ -82,7 +82,7 @@ def _allowance(best: Candidate, request: SearchRequest) -> float:
     """A question of a word or two gets low signals even from its answer, so the passage's place counts."""
     words, allowance = min(best.keyword, 1), IN_THE_THREAD * min(best.context, 1)
     if best.is_near and request.lean >= 1:
-        allowance += ON_THE_PAGE * (0.5 + 1.5 * words)
+        allowance += ON_THE_PAGE * (1 + 1.5 * words)
     is_bare_name = request.defines == request.question.rstrip("?？")
     return allowance + NAMED * words * bool(request.defines and (best.defines or is_bare_name))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from chat.text import dictionary
 from chat.text.dictionary import Spelling
-from chat.text.scripts import ENGLISH, count_han, detect
+from chat.text.scripts import ENGLISH, count_han, detect, regional_words
 from chat.text.terms import CJK_RUN, pairs, question_terms, subject
 
 MAX_CONCEPTS = 64
@@ -47,13 +47,16 @@ async def concepts(question: str, *, chinese: bool) -> list[Concept]:
 
 def _as_written(run: str) -> Iterator[Concept]:
     weights = dict.fromkeys(pairs(run), UNKNOWN_PAIR)
+    elsewhere: dict[str, list[Spelling]] = {}
     for word in dictionary.words(run):
         if len(word) > 1:
             weights |= dict.fromkeys(pairs(word), len(word) / 2 / (len(word) - 1))
             weights = dict.fromkeys(word, PART_OF_WORD) | weights
+            regional = [tuple(pairs(other)) for other in regional_words(word) if len(other) > 1]
+            elsewhere |= dict.fromkeys((*word, *pairs(word)), regional)
         elif word not in GRAMMAR:
             weights[word] = LONE_CHARACTER
-    return (Concept(((term,),), weight) for term, weight in weights.items())
+    return (Concept(((term,), *elsewhere.get(term, ())), weight) for term, weight in weights.items())
 
 
 def _into_english(run: str) -> Iterator[Concept]:

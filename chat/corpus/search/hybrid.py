@@ -3,11 +3,12 @@
 import itertools
 import logging
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 
 from chat.corpus.index.fields import Space
 from chat.corpus.queries import EVIDENCE_BYTES, PageRef, SearchRequest, SearchResult
-from chat.corpus.search import answerability, keywords, page_index, ranking, spelling
+from chat.corpus.search import answerability, keywords, page_index, ranking, resemblance, spelling
 from chat.corpus.search.retrieval import WHOLE_SITE, Candidate, Pool, Scope, retrieve, serving
 from chat.providers import embedding, reranking
 from chat.providers.errors import ProviderError
@@ -36,6 +37,8 @@ async def warm_up(*, rerank: bool = False) -> None:
         logger.warning("Searching by keywords alone: %s", reason)
     else:
         await embedding.warm_up(embedder)
+        if embedder == resemblance.EMBEDDER:
+            await resemblance.fitted()
     if rerank:
         await reranking.warm_up()
 
@@ -73,7 +76,12 @@ async def search(
         : max(0, MAX_CANDIDATES - len(evidence))
     ]
     hits = tuple(c.hit() for c in (*evidence, *others))
-    return SearchResult(hits, len(evidence), _related(ranked) if is_close else (), failures, odds, corrected)
+    corrected |= spelling.completions(request.question, ranked[0].whole) if evidence else {}
+    found = SearchResult(hits, len(evidence), _related(ranked) if is_close else (), failures, odds, corrected)
+    if request.may_be_remark and pool.embedder == resemblance.EMBEDDER and ranked[0].vector is not None:
+        with suppress(ProviderError):  # It is then taken for a question, as it is with another embedder.
+            return replace(found, resembles=await resemblance.kind_of(request.question, odds))
+    return found
 
 
 async def _read(request: SearchRequest) -> SearchResult:

@@ -1,5 +1,6 @@
 """Reading a page by its structure: around a hit (PageIndex), from a passage onwards, or as an outline."""
 
+from chat.corpus.index import fields
 from chat.corpus.models import PAGE_COLUMNS
 from chat.corpus.queries import PageRef
 from chat.corpus.search.retrieval import Candidate
@@ -34,8 +35,10 @@ async def onwards(url: str, start: str) -> list[Candidate]:
     passages = [c for c in await _read(_ONWARDS, url, start) if not c.lists_links]
     openings = {tuple(c.headings): c.position for c in reversed(passages)}
 
-    def depth(c: Candidate) -> tuple[bool, int]:
-        return bool(c.headings) and openings[tuple(c.headings)] != c.position, len(c.headings)
+    def depth(c: Candidate) -> tuple[bool, bool, int]:
+        goes_on = openings[tuple(c.headings)] != c.position
+        is_key = c is passages[0] or (fields.sums_up(c.headings) and not goes_on)
+        return not is_key, bool(c.headings) and goes_on, len(c.headings)
 
     return passages if start else sorted(passages, key=depth)
 

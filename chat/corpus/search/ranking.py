@@ -6,6 +6,7 @@ no passage has them the vectors should.
 
 import functools
 import itertools
+import math
 import re
 
 from chat.corpus.index import fields
@@ -13,8 +14,8 @@ from chat.corpus.index.fields import Space
 from chat.corpus.queries import SearchRequest
 from chat.corpus.search.retrieval import BY_VECTOR, Candidate, Pool
 from chat.providers.embedding import DEFAULT_MODEL
-from chat.text import opposites
-from chat.text.terms import subject, terms
+from chat.text import definitions, english, opposites, tables
+from chat.text.terms import spelt_words, subject, terms
 
 # The default model gives unrelated texts about this cosine. A whole keyword match is worth 0.2 more.
 UNRELATED_COSINE, COSINE_WEIGHT = 0.6, 5.0
@@ -28,9 +29,15 @@ OPENING_BONUS = 0.08
 LINKS_PENALTY, STUB_PENALTY, DESCRIPTION_PENALTY = 1.0, 0.25, 0.12
 NEAR_PULL, CONTEXT_PULL = 0.5, 0.5
 """At a lean of 1: for being on a page in context, and for having every word of the last question."""
+STAYING_BONUS = 1.0
+"""For having most of a question that names nothing, on the page that the thread is about."""
 SHOWN_PENALTY, OPPOSITE_PENALTY, SECTION_BONUS = 0.3, 0.6, 0.4
 DEFINITION_BONUS, TITLED_BONUS = 0.5, 0.5
 """For a sentence that defines the name asked for, and for a page or section that is named for it."""
+LATE_PENALTY = 0.08
+"""A page says what a thing is before it goes into details."""
+LABEL_BONUS = 0.25
+"""For a table with a row that the question names, and again for a column. Its other rows dilute its match."""
 ORDER_BONUS = 0.15
 """For having the question's words in its order, which is all that tells "JSON to CSV" from "CSV to JSON"."""
 TRANSLATION_MARGIN = 0.5
@@ -46,8 +53,9 @@ _ABOUT_RELEASES = re.compile(
 
 def rank(pool: Pool, request: SearchRequest) -> list[Candidate]:
     language, wants_releases = request.language, _ABOUT_RELEASES.search(request.question)
-    asked, name = terms(subject(request.question)), set(terms(request.defines))
+    asked, name = terms(subject(request.question)), terms(request.defines)
     on_subject = max((c.context for c in pool.candidates if c.is_near), default=0)
+    may_stay = bool(request.earlier) and request.lean < 1 and not name and _has_no_name(request.question)
     for candidate, meaning in zip(pool.candidates, _meanings(pool), strict=True):
         page, words = candidate.page, candidate.keyword
         distance = language_distance(page.language, language)
@@ -58,18 +66,24 @@ def rank(pool: Pool, request: SearchRequest) -> list[Candidate]:
         candidate.score = words * (TRANSLATED_WEIGHT if distance == 2 else 1) + meaning - penalty
         candidate.score += OPENING_BONUS * (candidate.position == 0) - _emptiness(candidate, asked)
         candidate.score += _pull(candidate, request.lean, on_subject)
+        candidate.score += STAYING_BONUS * (may_stay and candidate.is_near and candidate.keyword > 0.75)
         candidate.score -= SHOWN_PENALTY * (candidate.hash == request.shown)
         candidate.score += SECTION_BONUS * (candidate.keyword > 0.5 and _is_the_section(asked, candidate))
         if name:
-            named = _named_for(candidate, name)
-            candidate.score += DEFINITION_BONUS * candidate.defines + TITLED_BONUS * named
-            candidate.defines = candidate.defines or named >= 0.5
+            candidate.score += _explains(candidate, request.defines)
+        elif "\n|" in candidate.text:
+            labels = tables.naming(candidate.text, set(asked), set(terms(page.title)))
+            candidate.score += LABEL_BONUS * labels * min(candidate.keyword, 1)
     ranked = sorted(pool.candidates, key=lambda c: (-c.score, c.page.url, c.position))
     for candidate in ranked[:3]:
         candidate.contradicts = opposites.contradict(asked, set(terms(candidate.whole)))
         candidate.score -= OPPOSITE_PENALTY * candidate.contradicts
         candidate.score += ORDER_BONUS * _in_order(asked, candidate) * (candidate.keyword > 0.5)
     return _without_translations(sorted(ranked, key=lambda c: -c.score), language)
+
+
+def _has_no_name(question: str) -> bool:
+    return all(map(english.is_word, spelt_words(question).values()))
 
 
 def _pull(candidate: Candidate, lean: float, on_subject: float) -> float:
@@ -85,6 +99,17 @@ def _emptiness(candidate: Candidate, asked: list[str]) -> float:
     if candidate.page.description and candidate.text.startswith(candidate.page.description):
         return DESCRIPTION_PENALTY  # It says what the page will say, in all the right words.
     return STUB_PENALTY * bool(_STUB.fullmatch(candidate.text))
+
+
+def _explains(candidate: Candidate, name: str) -> float:
+    """What a passage gains or loses as the explanation of a name. This settles whether it `defines` it."""
+    named = _named_for(candidate, set(terms(name)))
+    told = candidate.defines or definitions.tells_of(name, candidate.text)
+    candidate.defines = bool(told) or named >= 0.5
+    # To repeat a name, as the steps to install it do, is not to explain it.
+    repeated = 0 if told or named > 0.5 else max(candidate.keyword - 1, 0)
+    late = LATE_PENALTY * math.log1p(candidate.position)
+    return DEFINITION_BONUS * told + TITLED_BONUS * named**2 - repeated - late
 
 
 def _named_for(candidate: Candidate, name: set[str]) -> float:
@@ -117,7 +142,7 @@ def _meanings(pool: Pool) -> list[float]:
     cosines = sorted((c.vector for c in pool.candidates if c.vector is not None), reverse=True)
     if not cosines:
         return [0.0] * len(pool.candidates)
-    if pool.model == DEFAULT_MODEL:
+    if pool.embedder.name == DEFAULT_MODEL:
         zero, least, weight, usual = UNRELATED_COSINE, -1.0, COSINE_WEIGHT, 0.8
     else:
         zero = least = cosines[:BY_VECTOR][-1]

@@ -94,7 +94,7 @@ WHOLE_SITE = Scope()
 @dataclass(frozen=True, slots=True)
 class Pool:
     candidates: list[Candidate]
-    model: str
+    embedder: embedding.Embedder
     """Whose cosines they have."""
     size: int
     """The site's, in passages."""
@@ -181,9 +181,7 @@ async def retrieve(
         match.note(found)
     wordings = [(lookup.terms[s], each) for s in spelt for each in (spelt[s].asked, *spelt[s].expansions)]
     unknown, share = _unknown(request.question, wordings)
-    return Pool(
-        list(found.values()), embedder.name, sum(lookup.sizes.values()), unknown, share, tuple(failures)
-    )
+    return Pool(list(found.values()), embedder, sum(lookup.sizes.values()), unknown, share, tuple(failures))
 
 
 def _expansions(request: SearchRequest) -> list[str]:

@@ -4,6 +4,7 @@ Only a word of plain letters is corrected, and only if neither the site nor Engl
 or a version is never bent: E1044 is not E1043.
 """
 
+import re
 from collections.abc import Iterable
 
 from django.db.models.functions import Length
@@ -34,6 +35,19 @@ async def corrections(question: str, unknown: Iterable[str]) -> dict[str, str]:
         if meant := await _likeliest(await _near(slip.lower()), question):
             found[slip] = meant
     return found
+
+
+def completions(question: str, passage: str) -> dict[str, str]:
+    """The names that the question cuts short. They match by their parts, but the visitor should be told."""
+    names = {name.lower(): name for name in re.findall("[A-Za-z]+", passage)}
+    return {
+        short: name
+        for short in english.PLAIN_WORD.findall(question)
+        if short.lower() not in names and not english.is_word(short)
+        for lower, name in names.items()
+        if lower.startswith(short.lower()) and len(lower) <= len(short) + MAX_COMPLETION
+        if terms(lower) != terms(short.lower())
+    }
 
 
 async def _near(slip: str) -> list[str]:

@@ -13,12 +13,13 @@ _LEAD = r"(?:(?:what'?s?|which|how|is|are|does|do|the|should|i|use|when|to|why|p
 _ZH_AND = " ?(?:跟|和|与|及|还是|vs) ?"
 _FORMS = (
     rf"{_LEAD}{_A} (?:vs?\.?|versus|compared? (?:to|with)|(?:differs?|different) (?:from|to)"
-    rf"|\w+er than|the same as) {_B}",
-    rf".*?\b(?:differences?|diff|comparison|choose|choosing) (?:between|btw|of) {_A} (?:and|or|&) {_B}",
+    rf"|\w+er than|the same as|stacks? up (?:against|to)) {_B}(?:, (?:which|what).*)?",
+    rf".*?\b(?:diff\w*|comparison|choose|choosing) (?:between|btw|of) {_A} (?:and|or|&) {_B}",
     rf"compare {_A} (?:and|with|to) {_B}",
-    rf"{_LEAD}{_A} (?:and|or) {_B},? (?:which\b.*|differ|compare|(?:what'?s the )?differences?|the same)",
+    rf"{_LEAD}(?P<a>[^\s,]+) (?:or|还是) (?P<b>[^\s,]+)",
+    rf"{_LEAD}{_A} (?:and|or) {_B},? (?:which\b.*|compare|(?:what'?s (?:the )?)?diff\w*|the same)",
     rf"(?:should i|which is \w+|which one|when to)\W+{_LEAD}{_A} or {_B}",
-    rf"why (?:use|pick|choose) {_A} (?:over|instead of) {_B}",
+    rf"(?:why|when)(?: \w+){{0,2}} (?:use|pick|choose) {_A} (?:over|instead of) {_B}",
     rf"(?:比较一?下?)?{_A}{_ZH_AND}{_B}(?:之间|两者)?[的, ]*(?:有什么|有何|有啥)?"
     r"(?:差|区别|不同|比较|相比|哪一?[个种](?:比较|[更较好快适]|$)|一样|怎么选).*",
     rf"(?:比较一?下?|[该要]?[选用]) ?{_A}{_ZH_AND}{_B}",

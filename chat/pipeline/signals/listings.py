@@ -23,6 +23,8 @@ _HOW_MANY = re.compile(
     r"(?= ?(?:[a-z]|篇))|\b(\d{1,2}|two|three|four|five|ten)(?= (?:latest|newest|most recent|oldest))",
     re.IGNORECASE,
 )
+# After "which pages", any verb with a preposition means "about": "deal with", "go into", "touch on".
+_VERB = re.compile(r"\A((?:which|what) \w+s )((?!are |is )\w+ (?:with|into|on|over))\b", re.IGNORECASE)
 _ASKS_HOW = re.compile(
     r"怎么|怎样|如何|为什么|为何|什么是|找不到|方法|办法|能(?=[生产做])|可以(?![看读])(?<=.{3})"
 )
@@ -36,7 +38,7 @@ def recognise(question: str, language: str, today: date) -> CatalogueRequest | N
     if counted := _HOW_MANY.search(rest):
         start, end = counted.span(counted.lastindex or 0)
         limit, rest = periods.number(rest[start:end]), rest[:start] + " " * (end - start) + rest[end:]
-    words = _LEXICON.read(rest)
+    words = _LEXICON.read(_VERB.sub(lambda found: found[1] + "on".ljust(len(found[2])), rest))
     topic = _topic(words)
     before, after = [word.cue for word in words[: topic.start]], [word.cue for word in words[topic.stop :]]
     dated = period != periods.Period()

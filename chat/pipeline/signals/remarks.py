@@ -27,17 +27,19 @@ SMALL_TALK = {Remark.HELLO, Remark.THANKS, Remark.GOODBYE}
 
 _LEXICON = cues.lexicon("remarks.txt")
 # The first whose cues are all in the message.
-_MEANINGS = {
+_MEANINGS: dict[str, Remark | None] = {
     "shorter": Remark.SHORTER,
     "author": Remark.AUTHOR,
     "who you": Remark.ASSISTANT,
     "who make": Remark.AUTHOR,
+    "who write": Remark.AUTHOR,
     "who site": Remark.AUTHOR,
+    "site make": None,  # "What is this blog built with?" is for a page to say.
     "site": Remark.SITE,
     "summary": Remark.SUMMARY,
     "what page": Remark.SUMMARY,
     "what here": Remark.SITE,
-    "what make": Remark.SITE,
+    "what write": Remark.SITE,
     "bot": Remark.ASSISTANT,
     "goodbye": Remark.GOODBYE,
     "more": Remark.MORE,
@@ -49,11 +51,11 @@ _MEANINGS = {
     "noted": Remark.NOTED,
 }
 _PLACES = [
-    "first|1st|1|一",
-    "second|2nd|2|二",
-    "third|3rd|3|三",
-    "fourth|4th|4|四",
-    "fifth|5th|5|五",
+    "first|top|one|1st|1|一",
+    "second|two|2nd|2|二",
+    "third|three|3rd|3|三",
+    "fourth|four|4th|4|四",
+    "fifth|five|5th|5|五",
     "sixth|6th|6|六",
     "seventh|7th|7|七",
     "eighth|8th|8|八",
@@ -61,9 +63,10 @@ _PLACES = [
     "tenth|10th|10|十",
 ]
 _ORDINAL = re.compile(
-    r"\b(?:the )?(?P<a>first|second|third|[a-z]{3,5}th|\d{1,2}(?:st|nd|rd|th)|last)"
+    r"\b(?:the )?(?P<a>first|top(?= one)|second|third|[a-z]{3,5}th|\d{1,2}(?:st|nd|rd|th)|last)"
     r"(?: (?:one|post|article|page|link|item)\b|(?=\W*$))"
-    r"|(?:^|#|\b(?:number|option|item) |\bno\. ?)(?P<b>\d{1,2})号?(?=\W*$)"
+    r"|(?:^|(?<!\w)#|\b(?:number|option|item) |\bno\. ?)(?P<b>\d{1,2}|one|two|three|four|five)号?"
+    r"(?=\W*(?:about|please|pls)?\W*$)"
     r"|第 ?(?P<c>[一二三四五六七八九十]|\d{1,2}) ?[个篇项则条]|(?P<d>最后)(?:一|那)?[个篇项则条]",
     re.IGNORECASE,
 )
@@ -73,7 +76,7 @@ def recognise(message: str) -> Remark | None:
     if len(message) > MAX_LENGTH:
         return None
     found = {word.cue for word in _LEXICON.read(fold(message))}
-    if cues.SUBJECT in found or ("how" in found and found & {"make", "page", "site", "author"}):
+    if cues.SUBJECT in found or ("how" in found and found & {"make", "write", "page", "site", "author"}):
         return None
     is_a_name = "what" in found and found & {"more", "shorter"} and definitions.asked_for(message)
     return None if is_a_name else _meaning(found)  # "What is Go?"

@@ -7,7 +7,10 @@ import pytest
 
 from chat.corpus.documents import Chunk
 from chat.corpus.ingest import profiling
+from chat.corpus.queries import SearchRequest
+from chat.corpus.search import hybrid
 from chat.models import CacheEntry, ChatLog
+from chat.runtime import loop
 from observability.replay.turns import Changes, Verdict, replay
 from tests.support.chat import SITE, Site
 
@@ -15,6 +18,7 @@ PLANS = "| Plan | Seats | Price |\n|---|---|---|\n" + "\n".join(
     f"| {name} | {seats} | {3 * seats} euros a month, billed yearly, with help by email on working days |"
     for seats, name in enumerate(["Ant", "Bee", "Cat", "Dog", "Eel", "Fox", "Gnu", "Hen", "Ibis", "Jay"], 1)
 )
+READERS = [("Inkwell", 900, "MIT"), ("Vellum", 4000, "AGPL"), *((f"Other{n}", n, "BSD") for n in range(12))]
 PAGES = {
     "kiln": (
         "Kilnly: a build runner",
@@ -270,6 +274,70 @@ def test_a_soft_hyphen_does_not_cut_a_word(visitor, site):
     site.write("keys", "Office", "The data&shy;base adminis\xadtrator holds the spare key.")
 
     assert visitor.ask("Who is the database administrator?").slugs == ["keys"]
+
+
+def write_sections(site, slug, title, *sections):
+    chunks = tuple(Chunk((name,) if name else (), name.lower(), text) for name, text in sections)
+    site.store(replace(site.document(slug, title, sections[0][1]), chunks=chunks))
+
+
+def test_the_row_that_a_question_names_beats_prose_that_has_its_words(visitor, site):
+    rows = "\n".join(f"| {name} | {stars} | {terms} |" for name, stars, terms in READERS)
+    prose = "Inkwell and Vellum both read scans. Mind the licence of Vellum, as that licence is strict."
+    table = f"| Tool | Stars | Licence |\n|---|---|---|\n{rows}"
+    write_sections(site, "tools", "Scan readers", ("", prose), ("Choosing", table))
+
+    first = visitor.ask("what licence is inkwell under").text.split("\n\n")[1]
+
+    assert "| Inkwell | 900 | MIT |" in first
+    assert "AGPL" not in first
+
+
+def test_a_pages_summary_has_its_own_conclusion(visitor, site):
+    steps = [(f"Step {n}", "Sand the board once more. " * 30) for n in range(12)]
+    ending = ("Conclusion", "Oil lasts longer than wax.")
+    write_sections(site, "oak", "Finishing oak", ("", "I tried two finishes."), *steps, ending)
+
+    text = visitor.ask("tldr", page_url=f"{SITE}/oak/").text
+
+    assert text.index("I tried two finishes.") < text.index("Oil lasts longer than wax.")
+    assert "Sand the board" not in text
+
+
+def test_a_question_that_names_nothing_stays_on_the_page_that_answers_it(visitor, site):
+    site.write(
+        "ci", "Green pipelines", "When a build failed, press the red button to run a failed build again."
+    )
+    question = "how do i run a failed build again"
+
+    assert visitor.ask(question).slugs[0] == "ci"
+    assert last(visitor, "what is kilnly", question).slugs[0] == "kiln"
+
+
+def test_a_name_is_explained_by_its_first_mention_and_not_by_how_to_install_it(visitor, site):
+    opening = ("", "Here we store rows. Tablet builds on SQLite, and gives each row a type.")
+    write_sections(
+        site, "rows", "Databases", opening, ("Install Tablet", "Add Tablet with `pip install tablet`.")
+    )
+
+    assert "Tablet builds on SQLite" in visitor.ask("what does tablet do").text
+
+
+def test_a_name_that_is_cut_short_is_completed_and_said_so(visitor, site):
+    site.write("db", "Storage", "Everything is kept in PostgreSQL, behind two middlewares.")
+
+    assert visitor.ask("postgres").text.startswith("I took “postgres” to mean “PostgreSQL”.")
+    assert "I took" not in visitor.ask("middleware").text
+
+
+@pytest.mark.parametrize(("written", "asked"), [("快取", "缓存"), ("内存", "記憶體"), ("伺服器", "服务器")])
+def test_a_word_of_taiwan_and_the_mainlands_word_find_each_other(site, written, asked):
+    site.write("word", "筆記", f"這是{written}。")
+
+    best = loop.wait(hybrid.search(SearchRequest(asked, "zh-Hans"))).candidates[0]
+
+    assert best.page.slug == "word"
+    assert best.scores["keyword"] > 0.8
 
 
 def test_a_row_comes_with_its_header_and_without_the_other_rows(visitor):

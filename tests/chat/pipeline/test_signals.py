@@ -43,6 +43,7 @@ def test_a_period_is_read_from_the_runs_date(words, since, until):
         "who wrote the raft paper",
         "how to make the page shorter",
         "What is Go?",
+        "what is this blog built with",
         "怎麼設定文章作者",
     ],
 )
@@ -56,12 +57,35 @@ def test_a_question_with_a_subject_is_no_remark(question):
         ("what's the difference between PUT and PATCH?", ("PUT", "PATCH")),
         ("is httpx faster than requests", ("httpx", "requests")),
         ("標籤跟分類一樣嗎", ("標籤", "分類")),
+        ("redis or valkey?", ("redis", "valkey")),
+        ("npm ci or npm install, whats different", ("npm ci", "npm install")),
+        ("when would i use a queue instead of cron", ("a queue", "cron")),
+        ("is it free or paid for students", ()),
         ("How do I set breakpoints in VS Code?", ()),
         ("宏碁和浩漢的公司都位於哪一地方？", ()),
     ],
 )
 def test_the_sides_of_a_comparison(question, sides):
     assert comparisons.sides(question) == sides
+
+
+@pytest.mark.parametrize(
+    ("question", "topic"),
+    [
+        ("which pages deal with cookies", "cookies"),
+        ("links to anything on tea", "tea"),
+        ("旅遊分類底下有哪幾篇", "旅遊"),
+    ],
+)
+def test_a_list_is_asked_for_with_any_verb(question, topic):
+    assert listings.recognise(question, "en", MONDAY).topic == topic
+
+
+@pytest.mark.parametrize("message", ["whats no. 2 about", "#2 please", "tell me about number two"])
+def test_a_place_in_a_list_is_picked_by_its_number(message):
+    place, rest = remarks.pick(message)
+
+    assert (place, remarks.names_nothing(rest)) == (1, True)
 
 
 def test_a_definition_is_filed_under_each_of_its_names():

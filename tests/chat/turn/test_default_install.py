@@ -7,11 +7,15 @@ import pytest
 
 from chat.corpus.index import vectors
 from chat.corpus.ingest.sample import ensure_sample
-from chat.corpus.search import hybrid
+from chat.corpus.models import Page
+from chat.corpus.search import hybrid, resemblance
+from chat.pipeline.signals import remarks
 from chat.runtime import loop
+from observability.replay.turns import Changes, Verdict, replay
 
 pytestmark = pytest.mark.timeout(900)
 QUESTIONS = Path(__file__).parents[3] / "benchmarks/questions"
+EXAMPLES = Path(resemblance.__file__).with_name("examples.txt")
 
 
 @pytest.fixture(autouse=True)
@@ -48,3 +52,30 @@ def test_a_thread_keeps_its_subject_through_a_slip_thanks_and_a_follow_up(visito
     assert (slip.slugs[0], thanks.outcome) == ("leveraged-etfs-en", "small_talk")
     assert follow_up.slugs[0] == "leveraged-etfs-en"
     assert other.slugs[0] == "overfitting"
+
+
+@pytest.mark.parametrize(
+    ("message", "kind", "reply"),
+    [
+        ("am i chatting with an actual person", "assistant", "automated assistant"),
+        ("which topics does this publication focus on", "site", "This is"),
+        ("這個網站取名叫什麼呢", "site", "這裡是"),
+        ("i have to leave now", "goodbye", "Goodbye"),
+        ("can you boil the article down", "summary", "everaged"),
+    ],
+)
+def test_a_remark_in_words_that_no_list_has_is_known_by_its_meaning(visitor, message, kind, reply):
+    assert remarks.recognise(message) is None
+    assert message not in EXAMPLES.read_text()
+
+    answer = visitor.ask(message, page_url=Page.objects.get(slug="leveraged-etfs-en").url)
+
+    assert answer.log.recording.load().searches[0].reply.resembles == kind
+    assert reply in answer.text
+    assert replay(answer.log, Changes()).verdict is Verdict.IDENTICAL
+
+
+def test_each_kind_of_example_is_a_remark():
+    kinds = {line.partition(":")[0] for line in EXAMPLES.read_text().splitlines()[1:] if line}
+
+    assert kinds == {*remarks.Remark, resemblance.QUESTION}

@@ -1,0 +1,27 @@
+"""Which rows and columns of a Markdown table a question names."""
+
+import itertools
+import re
+from collections.abc import Set
+
+from chat.text.terms import terms
+
+RULE = re.compile(r"[ :-]*\|[ :|]*-[ :|-]*")
+"""The line under a table's header."""
+MAX_LABEL = 60
+
+_ASIDE = re.compile(r"[(（][^)）]*[)）]")
+
+
+def is_named(row: str, asked: Set[str], given: Set[str]) -> bool:
+    """Whether the question has every term of one of a row's cells, beyond those `given` by the page."""
+    cells = (_ASIDE.sub("", cell).strip() for cell in row.split("|"))
+    labels = (set(terms(cell)) for cell in cells if len(cell) <= MAX_LABEL)
+    return any(label <= asked and not label <= given for label in labels)
+
+
+def naming(text: str, asked: Set[str], given: Set[str]) -> int:
+    """2 if the question names a row and a column of a table in the text, and so one cell. 1 for either."""
+    lines = [line for line in text.splitlines() if line.startswith("|")]
+    headers = {line for line, after in itertools.pairwise(lines) if RULE.fullmatch(after)}
+    return len({line in headers for line in lines if is_named(line, asked, given)})
