@@ -123,15 +123,17 @@ def _candidates(turn: Subject) -> Iterator[Remedy]:
 
 def _places(log: ChatLog, most: int) -> list[str]:
     """Most are of the page that the owner has told a diagnosis is right, if there is one."""
-    named = Place.at(earlier.page(log))
-    hits = likeliest.on_page(log, named.url) if named.url else []
-    own = [str(named)] * bool(named.anchor or named.words) + _around(hits[:most])
-    others = _around([hit for hit in likeliest.anywhere(log) if hit.page.url != named.url][: 2 * most])
-    return list(dict.fromkeys([*list(dict.fromkeys(own))[: 3 * most // 4], *others]))[:most]
+    named, hits = Place.at(earlier.page(log)), likeliest.anywhere(log)
+    others = _around([hit for hit in hits if hit.page.url != named.url][: 2 * most])
+    if not named.url:
+        return others[:most]
+    picked = [str(named)] if named.anchor or named.words else []
+    own = dict.fromkeys((*picked, *_around(likeliest.on_page(log, named.url)[: 2 * most])))
+    return [*list(own)[: most - most // 4], *others[: most // 4]]
 
 
 def _around(hits: list[Hit]) -> list[str]:
-    return [str(loop.wait(places.around(hit.page.url, hit.hash))) for hit in hits]
+    return list(dict.fromkeys(str(loop.wait(places.around(hit.page.url, hit.hash))) for hit in hits))
 
 
 def _has_edits(source: Source) -> bool:

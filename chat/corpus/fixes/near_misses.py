@@ -38,13 +38,13 @@ def differ(fixed: str, asked: str) -> bool:
 
 
 def plainly_differ(fixed: str, asked: str) -> bool:
-    """Two free wordings of one question have rare words and numbers of their own, so these count
-    only where little else differs.
+    """Free wordings of one question have rare words and numbers of their own, and one may complain of what
+    the other asks to undo. So those count only where little else differs.
     """
     ours, theirs = set(terms(fixed)), set(terms(asked))
     if ours - theirs and theirs - ours and len(ours ^ theirs) <= FEW_TERMS:
         return differ(fixed, asked)
-    return _are_opposite(fold(fixed), fold(asked)) or _are_reversed(fold(fixed), fold(asked))
+    return opposites.contradict(ours, theirs) or _are_reversed(fold(fixed), fold(asked))
 
 
 def _numbers_differ(fixed: str, asked: str) -> bool:

@@ -42,6 +42,8 @@ def test_a_rewording_is_no_near_miss(fixed, asked):
         ("Can I host it on Netlify?", "Can I host it on Vercel?", True),
         ("my big uploads keep failing", "why does downloading a large file break", True),
         ("big file eats all my RAM when I fetch it", "fetching a 5GB archive fills up memory", False),
+        ("the password hash is showing up in my json", "hide a secret field from the output", False),
+        ("How do I show the date?", "How do I hide the date?", True),
         ("my app on port 3000 is blocked", "my app is blocked", False),
     ],
 )
