@@ -8,14 +8,15 @@ else names the page, and then takes the first remedy that gives a good answer.
 """
 
 import json
+import uuid
 from collections import Counter
 
 from benchmarks.fix_matching import QUESTIONS
-from benchmarks.likeliest import ask
 from chat.corpus.fixes.rules import Rules
 from chat.models import ChatLog, Page
 from chat.runtime import loop
-from chat.turn import live, saved_settings
+from chat.turn import live, saved_settings, steps
+from chat.turn.request import TurnRequest
 from observability import investigations
 from observability.expectations import Expectation
 from observability.fixes import trying
@@ -25,6 +26,14 @@ from observability.fixes.trying import Reply
 from observability.matching import contains
 from observability.pages import PageNames
 from observability.replay import rerun, subject
+
+
+def ask(case: dict) -> ChatLog:
+    options = {"staff": "benchmark", "bypass_cache": True, "page_url": case.get("page_url", "")}
+    thread = str(uuid.uuid4())
+    for question in (*case.get("history", ()), case["question"]):
+        log = loop.wait(steps.take(TurnRequest(question, thread, **options))).log
+    return log
 
 
 def right_pages(case: dict) -> set[str]:
