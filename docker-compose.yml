@@ -10,6 +10,9 @@ x-askai: &askai
   environment:
     DATABASE_URL: postgres://askai:${POSTGRES_PASSWORD:?put one in .env, from `openssl rand -hex 24`}@postgres/askai
     REDIS_URL: redis://redis
+    OLLAMA_BASE_URL: ${OLLAMA_BASE_URL:-http://host.docker.internal:11434} # In a container, 127.0.0.1 is the container.
+  extra_hosts:
+    - host.docker.internal:host-gateway # Docker Desktop has this name by itself; Linux does not.
   volumes:
     - data:/data # The secret key, which every process must share, and the models.
     - ${ASKAI_CONTENT:-./docs}:/content:ro

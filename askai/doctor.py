@@ -15,7 +15,7 @@ from chat.providers import embedding, reranking
 from chat.providers.errors import ProviderError
 from chat.runtime import loop
 from chat.text import dictionary
-from chat.turn import checks, saved_settings
+from chat.turn import checks, sample, saved_settings
 from observability.alerts import conditions, destinations
 from observability.export import check as export_check
 
@@ -101,6 +101,32 @@ def _is_clear(condition: conditions.Condition) -> str:
     return "no alert"
 
 
+def sample_turn() -> str:
+    """It fails if visitors would get no written answer. An unfit model that still answers is only named."""
+    config = loop.wait(saved_settings.current())
+    if not config.model_for("writer"):
+        return "needs a chat model"
+    trial = loop.wait(sample.take(config))
+    findings = [
+        f"{'Answered' if trial.answered else 'Not answered'} in {trial.seconds:.1f} s.",
+        _fitness(config.model_for("writer"), "write", trial.writers_fault, "Name a larger writer_model."),
+    ]
+    if trial.critics_fault is not None:
+        remedy = "Name a larger critic_model, or set critic_enabled=false."
+        findings.append(_fitness(config.model_for("critic"), "judge", trial.critics_fault, remedy))
+    if not trial.answered:
+        raise ProviderError(" ".join(findings))
+    return " ".join(findings)
+
+
+def _fitness(model: str, task: str, fault: str, remedy: str) -> str:
+    return (
+        f"{model} is not fit to {task}: {fault.rstrip('.')}. {remedy}"
+        if fault
+        else f"{model} is fit to {task}."
+    )
+
+
 def _whose(embedded: bool) -> str:
     return "embedded" if embedded else "your own"
 
@@ -118,9 +144,18 @@ CHECKS: dict[str, Callable[[], str]] = {
     "Embedding model": embedding_model,
     "Reranker": reranker,
     "Chat models": chat_models,
+    "Sample turn": sample_turn,
     "Langfuse": export_check.langfuse,
     "Alert URLs": alert_urls,
     **{_title(name): functools.partial(_is_clear, each) for name, each in conditions.every().items()},
 }
-NEED_POSTGRES = {"Index", "Citations", "Embedding model", "Reranker", "Chat models", "Langfuse"}
+NEED_POSTGRES = {
+    "Index",
+    "Citations",
+    "Embedding model",
+    "Reranker",
+    "Chat models",
+    "Sample turn",
+    "Langfuse",
+}
 NEED_POSTGRES |= set(map(_title, ("database", *conditions.OF_SITE)))

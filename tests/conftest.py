@@ -1,6 +1,6 @@
 import pytest
 
-from chat.providers import embedding
+from chat.providers import chat, embedding
 from chat.runtime import db, loop
 from tests.support.model_server import ModelServer
 
@@ -26,6 +26,7 @@ def models(_model_server, settings):
     """The scripted provider. It makes every test's embeddings; chat goes to it under `with_model`."""
     _model_server.reset()
     embedding.forget()
+    chat.forget()
     settings.ASKAI_MODEL = settings.ASKAI_MODEL_BASE_URL = settings.LANGFUSE_BASE_URL = ""
     settings.ASKAI_EMBEDDING_BASE_URL = _model_server.url
     settings.ASKAI_EMBEDDING_MODEL = "scripted"
@@ -37,4 +38,5 @@ def with_model(models, settings):
     settings.ASKAI_MODEL = "scripted"
     settings.ASKAI_MODEL_BASE_URL = models.url
     settings.ASKAI_MODEL_API_KEY = "sk-test-secret"
+    loop.wait(chat.load("custom"))  # Or the first test to ask would spend its deadlines on an import.
     return models

@@ -53,5 +53,6 @@ async def _live(server: Server) -> None:
 async def _warm_up() -> None:
     try:
         await live.load_local_models(await saved_settings.current())
+        gc.freeze()  # The chat models' client adds as many objects again.
     except db.Unavailable as error:
         logger.warning("Local models will load with the first question instead: %s", error)

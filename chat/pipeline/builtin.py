@@ -14,6 +14,8 @@ from chat.pipeline import (
     outcomes,
     planner,
     profile_replies,
+    refusals,
+    retries,
     validation,
     writer,
 )
@@ -23,7 +25,7 @@ from chat.pipeline.research import Findings, research
 from chat.pipeline.run import Draft, Outcome, RunResult
 from chat.pipeline.signals import remarks
 from chat.providers.errors import ProviderError
-from chat.providers.messages import ModelReply
+from chat.providers.messages import ModelReply, Usage
 
 MAX_DRAFTS = 3
 
@@ -89,21 +91,27 @@ async def _quoted(run: Context, plan: Plan, findings: Findings) -> RunResult:
 
 
 async def _drafted(run: Context, plan: Plan, findings: Findings) -> RunResult | None:
-    draft = None
+    rejected: list[Draft] = []
     for attempt in range(run.drafts_made + 1, MAX_DRAFTS + 1):
-        async with run.step("Writer") as details:
-            details["attempt"] = attempt
-            reply = await writer.write(run, plan, findings, rejected=draft)
-        if writer.gives_up(reply.text):
+        if cited := retries.cited_by_rule(rejected, findings.evidence):
+            reply = ModelReply(cited, Usage())
+        elif retries.cannot_help(rejected):
+            break
+        else:
+            async with run.step("Writer") as details:
+                details["attempt"] = attempt
+                reply = await writer.write(run, plan, findings, rejected[-1] if rejected else None)
+        if refusals.gives_up(reply.text):
             return None if findings.catalogue else outcomes.declined(run, plan, findings)
         draft = await _reviewed(run, plan, findings, reply)
         if not draft.problems:
             return outcomes.answered(plan, findings, draft)
+        rejected.append(draft)
     return None
 
 
 async def _reviewed(run: Context, plan: Plan, findings: Findings, reply: ModelReply) -> Draft:
-    text = writer.without_giving_up(reply.text)
+    text = refusals.without_giving_up(reply.text)
     draft = await validation.validate(run, text, findings, plan.language, truncated=reply.truncated)
     if draft.problems or not (run.config.critic_enabled and run.has_model("critic")):
         return run.keep_draft(draft)

@@ -4,16 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from chat.corpus.queries import Hit, PageRef
-from chat.pipeline import markdown
+from chat.pipeline import markdown, markers
 
-_NUMBERS = r"[1-9]\d{0,2}(?:\s?[,;，、\-–]\s?[1-9]\d{0,2})*"
 _TARGET = r"\(\s*+<?(?P<target>(?:[^\s()<>]|\([^\s()]*+\))*+)>?(?:\s++[\"'][^\n]{0,300}?[\"'])?\s*+\)"
-_CITATION = re.compile(
-    r"(?P<code>(?<![\w.])[a-z]\w*+(?:\.[a-z]\w*+|\[[a-z]\w*+\])++\[\d++\])"  # sys.argv[1]
-    rf"|(?:\[\[(?P<doubled>{_NUMBERS})\]\]"
-    rf"|\\?[\[【［〔](?:\^|(?i:source|evidence) ?|[來来]源 ?)?(?P<single>{_NUMBERS})(?:†\w*)?\\?[\]】］〕])"
-    r"(?:\((?:https?:|/|#)[^\s()]*\))?"
-)
 _DEFINITION = re.compile(r"^ {0,3}\[[^\]\n]+\]:[ \t]*+<?(?:\w+:|/)\S.*$\n?", re.MULTILINE)
 _LINK = re.compile(rf"(?P<image>!?)\[(?P<label>(?:[^\[\]]|\[[^\[\]]{{0,200}}+\]){{0,500}}+)\]{_TARGET}")
 _DANGLING_TARGET = re.compile(rf"\]{_TARGET}")
@@ -29,17 +22,8 @@ _TAG = re.compile(r"(?<!\\)<(?=[A-Za-z/!?])")
 _HOLD = "\ufffc"
 
 
-def _numbers(marker: re.Match[str]) -> list[int]:
-    numbers: list[int] = []
-    written = marker["doubled"] or marker["single"] or ""
-    for first, last in re.findall(r"(\d+)(?:\s?[-–]\s?(\d+))?", written):
-        numbers += range(int(first), int(last or first) + 1) or [int(first), int(last)]
-    return numbers
-
-
 def cited(draft: str) -> set[int]:
-    prose = _DEFINITION.sub("", markdown.prose(draft))
-    return {number for marker in _CITATION.finditer(prose) for number in _numbers(marker)}
+    return set(markers.numbers(_DEFINITION.sub("", markdown.prose(draft))))
 
 
 def pages_of(hits: Iterable[Hit]) -> tuple[PageRef, ...]:
@@ -78,15 +62,16 @@ def publish(text: str, evidence: Sequence[Hit], sources: Sequence[PageRef] = ())
     """
     text = text.replace(_HOLD, "").replace("\r\n", "\n").replace("\r", "\n")
     held: list[str] = []
+    set_off = bool(sources) and markers.are_set_off(markdown.prose(text))
 
     def hold(link: str) -> str:
         held.append(link)
         return f"{_HOLD}{len(held) - 1}{_HOLD}"
 
-    def cite(marker: re.Match[str]) -> str:
-        hits = (evidence[number - 1] for number in _numbers(marker) if 0 < number <= len(evidence))
+    def cite(numbers: list[int]) -> str:
+        hits = (evidence[number - 1] for number in numbers if 0 < number <= len(evidence))
         links = (citation(hit, sources) for hit in hits if hit.page in sources)
-        return marker["code"] or hold("".join(dict.fromkeys(links)))
+        return hold("".join(dict.fromkeys(links)))
 
     def unlink(link: re.Match[str]) -> str:
         if re.fullmatch(r"\w*", link["target"]):  # A call, such as handlers[name](request).
@@ -99,7 +84,7 @@ def publish(text: str, evidence: Sequence[Hit], sources: Sequence[PageRef] = ())
     def rewrite(prose: str) -> str:
         prose = _BOLD.sub(_spaced, _DEFINITION.sub("", prose))
         if sources:
-            prose = _CITATION.sub(cite, prose)
+            prose = markers.replaced(prose, cite, set_off=set_off)
         # A target is left dangling where the link's label holds code.
         prose = _DANGLING_TARGET.sub("]", _LINK.sub(unlink, prose))
         return _TAG.sub(r"\\<", _BARE_ADDRESS.sub(r"`\g<address>`", prose))

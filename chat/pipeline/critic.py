@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from chat.pipeline import prompting, writer
+from chat.pipeline import citations, prompting, writer
 from chat.pipeline.engine import Context
 from chat.pipeline.replies import read_json, schema_of
 from chat.pipeline.research import Findings
@@ -13,28 +13,43 @@ THRESHOLDS = {"confidence": 0.6, "answer_relevance": 0.75, "intent_alignment": 0
 MAX_NOTES, MAX_NOTE_LENGTH = 5, 300
 
 SCHEMA = schema_of(Critique)
-_NO_NOTES = re.compile(r'("(?:ungrounded_claims|gaps)"\s*:\s*)(?:null|"(?:none)?")', re.IGNORECASE)
+_NOTHING = re.compile(
+    r"(?:there (?:are|is) )?(?:none|nothing|nil|null|empty|false|n/?a|not applicable"
+    r"|no(?: (?:\w+ )?(?:claims?|gaps?|issues?|statements?))?"
+    r"|all (?:the )?claims are (?:\w+ )?(?:supported|grounded))"
+    r"(?: (?:were |are )?(?:found|detected|identified|noted|present|made))?(?: (?:in|by) the \w+)?"
+    r"|[暫暂]?[無无]|[沒没]有|不[適适]用|",
+    re.IGNORECASE,
+)
+"""What a model writes in a list that it means to leave empty."""
 
 
 async def judge(run: Context, findings: Findings, draft: str) -> Critique | None:
     """The Critic reads all that the Writer read, or it would reject what the Writer was rightly told."""
+    cited = citations.cited(draft)
     if findings.catalogue:  # The draft only introduces the list, and would seem no answer without it.
         draft += "\n\n(The number of pages that match follows, with a list of those in the evidence.)"
-    material = prompting.sections(**writer.material(run, findings), draft=draft)
-    reply = await run.ask("critic", prompting.instructions("critic"), material, SCHEMA)
+    prompt = writer.material(run, findings, prompting.sections(draft=draft), keeping=cited)
+    reply = await run.ask("critic", prompting.instructions("critic"), prompt, SCHEMA)
     return read(reply.text)
 
 
 def read(text: str) -> Critique | None:
     """None if the text holds no whole critique with its scores in range."""
-    critique = read_json(_NO_NOTES.sub(r"\1[]", text), Critique)
+    critique = read_json(text, Critique)
     if critique is None or not all(0 <= getattr(critique, score) <= 1 for score in THRESHOLDS):
         return None
     return replace(critique, ungrounded_claims=_tidy(critique.ungrounded_claims), gaps=_tidy(critique.gaps))
 
 
 def _tidy(notes: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(note.strip()[:MAX_NOTE_LENGTH] for note in notes if note.strip())[:MAX_NOTES]
+    said = (note.strip() for note in notes if not _NOTHING.fullmatch(note.strip(" \n.。-–—()[]<>")))
+    return tuple(note[:MAX_NOTE_LENGTH] for note in said)[:MAX_NOTES]
+
+
+def is_blank(critique: Critique | None) -> bool:
+    """Whether it is unreadable or all zeros, which is what a model gives that cannot judge."""
+    return critique is None or not any(getattr(critique, score) for score in THRESHOLDS)
 
 
 def objections(critique: Critique | None) -> tuple[str, ...]:

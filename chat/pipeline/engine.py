@@ -12,12 +12,13 @@ from django.utils.module_loading import import_string
 from chat.corpus.queries import Hit, PageRef
 from chat.pipeline import sizing
 from chat.pipeline.ports import Recorder, SearchPort, describe
-from chat.pipeline.replies import without_reasoning
+from chat.pipeline.reasoning import without_reasoning
 from chat.pipeline.run import STAGES, Critique, Detail, Draft, Run, StepReport
 from chat.providers.errors import ProviderError
 from chat.providers.messages import ModelReply
 
 BUILTIN = "builtin"
+MAX_SHORTENINGS = 3
 OnStep = Callable[[StepReport], Awaitable[None]]
 
 
@@ -50,20 +51,34 @@ class Context:
         return bool(self.config.model_for(stage))
 
     async def ask(
-        self, stage: str, system: str, prompt: str, schema: dict[str, Any] | None = None
+        self, stage: str, system: str, prompt: sizing.Prompt, schema: dict[str, Any] | None = None
     ) -> ModelReply:
         """The reply of the stage's model, or else of the fallback, less its reasoning.
 
         Raises `ProviderError`.
         """
-        request = sizing.request(self.config, stage, self.config.model_for(stage), system, prompt, schema)
+        model, fallback = self.config.model_for(stage), self.config.fallback_model
         try:
-            reply = await self._ports.complete(request)
+            reply = await self._fitted(stage, model, system, prompt, schema)
         except ProviderError:
-            if self.config.fallback_model in ("", request.model):
+            if fallback in ("", model):
                 raise
-            reply = await self._ports.complete(replace(request, model=self.config.fallback_model))
+            reply = await self._fitted(stage, fallback, system, prompt, schema)
         return replace(reply, text=without_reasoning(reply.text))
+
+    async def _fitted(
+        self, stage: str, model: str, system: str, prompt: sizing.Prompt, schema: dict[str, Any] | None
+    ) -> ModelReply:
+        """A server may have less room than the settings say. It is then asked with less."""
+        request = sizing.request(self.config, stage, model, system, prompt, schema)
+        for _ in range(MAX_SHORTENINGS):
+            try:
+                return await self._ports.complete(request)
+            except ProviderError as error:
+                if not error.too_long:
+                    raise
+            request = sizing.request(self.config, stage, model, system, prompt, schema, smaller_than=request)
+        return await self._ports.complete(request)
 
     def keep_draft(self, draft: Draft) -> Draft:
         """Record a draft for staff. No draft is sent."""
@@ -74,7 +89,7 @@ class Context:
     async def step(self, name: str) -> AsyncIterator[dict[str, Detail]]:
         """Time a stage. Counts and flags put in the yielded dict go out with its step."""
         details: dict[str, Detail] = {}
-        start, earlier = self._ports.now_ms(), self._run.failures
+        start, earlier = self._ports.now_ms(), (*self._run.retried, *self._run.failures)
         try:
             yield details
         except asyncio.CancelledError:
@@ -83,7 +98,8 @@ class Context:
         except Exception as error:
             self._add_step(name, start, details, status="failed", error=describe(error))
             raise
-        overcome = "; ".join(failure for failure in self._run.failures if failure not in earlier)
+        since = (*self._run.retried, *self._run.failures)
+        overcome = "; ".join(failure for failure in since if failure not in earlier)
         await self._announce(self._add_step(name, start, details, error=overcome))
 
     async def step_finished(self, name: str, **details: Detail) -> None:

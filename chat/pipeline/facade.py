@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from chat.pipeline import builtin, critic, languages, outcomes, validation, writer
+from chat.pipeline import builtin, critic, languages, outcomes, refusals, validation
 from chat.pipeline.engine import BUILTIN, Context, Engine, OnStep, load_engine
 from chat.pipeline.plans import Plan
 from chat.pipeline.ports import ModelPort, Recorder, SearchPort
-from chat.pipeline.replies import without_reasoning
+from chat.pipeline.reasoning import without_reasoning
 from chat.pipeline.research import Findings, research
 from chat.pipeline.run import STAGES, Run, RunResult, StepReport
 from chat.providers.errors import ProviderError
@@ -37,7 +37,7 @@ async def _from_own_engine(engine: Engine, run: Context) -> RunResult:
         return await outcomes.degraded(run, plan, await research(run, plan))
     findings = Findings(tuple(proposal.evidence), run.question, tuple(proposal.related))
     text = without_reasoning(proposal.text.replace("\0", ""))
-    if not (text and findings.evidence) or writer.gives_up(text):
+    if not (text and findings.evidence) or refusals.gives_up(text):
         return outcomes.declined(run, plan, findings)
     draft = await validation.validate(run, text, findings, plan.language)
     if proposal.critique and not draft.problems:

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Literal
 
 from chat.corpus.queries import CatalogueRequest, Order
-from chat.pipeline import plans, prompting, rules
+from chat.pipeline import plans, prompting, rules, sizing
 from chat.pipeline.engine import Context
 from chat.pipeline.plans import Intent, Plan
 from chat.pipeline.replies import read_json, schema_of
@@ -58,13 +58,17 @@ async def think_again(run: Context, failed: Plan, findings: Findings) -> Plan:
 
 async def _ask(run: Context, so_far: Plan, **more: str) -> Plan:
     focus = run.history.focus
-    prompt = prompting.sections(
-        **prompting.situation(run.profile, run.today, run.page),
-        conversation=prompting.conversation(run.history),
-        pages_last_shown="\n".join(f"{n}. {url}" for n, url in enumerate(focus.listed or focus.pages, 1)),
-        question=run.question,
-        **more,
-    )
+    shown = "\n".join(f"{n}. {url}" for n, url in enumerate(focus.listed or focus.pages, 1))
+
+    def prompt(room: int) -> str:
+        return prompting.sections(
+            **prompting.situation(run.profile, run.today, run.page),
+            conversation=prompting.conversation(run.history, int(room * sizing.THREAD_SHARE)),
+            pages_last_shown=shown,
+            question=run.question,
+            **more,
+        )
+
     with suppress(ProviderError):  # The step records it, and the rules' plan stands.
         reply = await run.ask("planner", prompting.instructions("planner"), prompt, _SCHEMA)
         if read := read_json(reply.text, _Reply, loosely=True):

@@ -6,8 +6,8 @@ from enum import StrEnum, auto
 from chat.corpus.queries import EVIDENCE_BYTES, CatalogueRequest, SearchRequest
 from chat.pipeline.engine import Context
 from chat.pipeline.signals.remarks import Remark
+from chat.pipeline.sizing import BYTES_A_TOKEN
 
-BYTES_A_TOKEN = 3  # A Chinese character. English has more, so this errs on the safe side.
 EVIDENCE_SHARE = 0.45
 """Of the model's context. The rest is for the instructions, the thread and the draft."""
 MAX_EVIDENCE_BYTES = 24_000

@@ -13,9 +13,15 @@ from chat.corpus.queries import (
     SearchRequest,
     SearchResult,
 )
+from chat.pipeline.reasoning import without_reasoning
 from chat.pipeline.run import Call, Reply, Request, Run
 from chat.providers.errors import ProviderError
 from chat.providers.messages import ModelReply, ModelRequest
+
+CUT_OFF = (
+    "the reply was cut off before any answer, by a filter or by its limit."
+    " If the model reasons, lower model_reasoning_effort or set model_max_tokens higher"
+)
 
 
 class ModelPort(Protocol):
@@ -46,7 +52,13 @@ class Recorder:
         return round((time.perf_counter() - self._began) * 1000, 3)
 
     async def complete(self, request: ModelRequest) -> ModelReply:
-        return await self._record(self._run.model_calls, self._models.complete, request)
+        """A reply that broke off before its answer began is a failure, though its tokens were spent."""
+        calls, place = self._run.model_calls, len(self._run.model_calls)
+        reply = await self._record(calls, self._models.complete, request)
+        if reply.truncated and not without_reasoning(reply.text):
+            calls[place] = replace(calls[place], error=CUT_OFF)
+            raise ProviderError(CUT_OFF)
+        return reply
 
     async def search(self, request: SearchRequest) -> SearchResult:
         return await self._record(self._run.searches, self._index.search, request)

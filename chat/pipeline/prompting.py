@@ -1,17 +1,22 @@
 """The instructions in `prompts/`, and how a run's material is laid out for a model."""
 
 import hashlib
-from collections.abc import Sequence
+import sys
+from collections.abc import Collection, Sequence
 from datetime import date
 from pathlib import Path
 from string import Template
 
 from chat.corpus.queries import Hit, PageRef, Profile
 from chat.pipeline.markdown import without_citations
-from chat.pipeline.run import History
+from chat.pipeline.run import History, PastTurn
 from chat.text.scripts import ENGLISH, SIMPLIFIED, TRADITIONAL
 
 LANGUAGE_NAMES = {ENGLISH: "English", TRADITIONAL: "Traditional Chinese", SIMPLIFIED: "Simplified Chinese"}
+MIN_CLIPPED = 300
+"""Bytes. Fewer would tell a model nothing."""
+WHOLE_TURN_SHARE = 0.6
+"""Of the room that is left, so that one more answer does not crowd out all the questions before it."""
 
 _PROMPTS = {
     path.stem: path.read_text(encoding="utf-8")
@@ -29,11 +34,31 @@ def sections(**named: str) -> str:
     return "\n\n".join(f"<{name}>\n{text}\n</{name}>" for name, text in named.items() if text)
 
 
-def numbered(evidence: Sequence[Hit]) -> str:
-    return "\n\n".join(
-        f"[{number}] {' > '.join((_dated(hit.page), *hit.headings))}\n{hit.text}"
-        for number, hit in enumerate(evidence, 1)
-    )
+def size(text: str) -> int:
+    """Bytes stand for tokens here: three of them are a Chinese character, or most of an English token."""
+    return len(text.encode(errors="replace"))
+
+
+def _clipped(text: str, room: int) -> str:
+    if size(text) <= room:
+        return text
+    return text.encode(errors="replace")[: max(room, MIN_CLIPPED)].decode(errors="ignore") + "…"
+
+
+def numbered(evidence: Sequence[Hit], room: int = sys.maxsize, keeping: Collection[int] = ()) -> str:
+    """The passages that fit in `room` bytes: those whose numbers are in `keeping`, and then the best."""
+    shown: dict[int, str] = {}
+    for number, hit in sorted(enumerate(evidence, 1), key=lambda item: item[0] not in keeping):
+        passage = f"[{number}] {heading(hit)}\n{hit.text}"
+        if shown and size(passage) > room:
+            break
+        shown[number] = _clipped(passage, room)
+        room -= size(passage) + 2
+    return "\n\n".join(shown[number] for number in sorted(shown))
+
+
+def heading(hit: Hit) -> str:
+    return " > ".join((_dated(hit.page), *hit.headings))
 
 
 def _dated(page: PageRef) -> str:
@@ -55,11 +80,26 @@ def situation(site: Profile, today: date | None, page: PageRef | None) -> dict[s
     }
 
 
-def conversation(history: History) -> str:
-    lines = [f"Asked earlier: {question}" for question in history.summary]
-    for turn in history.turns:
-        # Old citations would clash with the numbers of this run's evidence.
-        lines += [f"Visitor: {turn.question}", f"Assistant: {without_citations(turn.answer)}"]
-        if turn.gaps:
-            lines.append(f"No evidence was found on: {'; '.join(turn.gaps)}")
-    return "\n".join(lines)
+def conversation(history: History, room: int = sys.maxsize) -> str:
+    """The latest of a thread, in `room` bytes. Of the turns that do not fit whole, the questions stay."""
+    told: list[str] = []
+    earlier = [*history.summary, *(turn.standalone_question for turn in history.turns)]
+    for turn in reversed(history.turns):
+        said = _said(turn)
+        if told and size(said) > room * WHOLE_TURN_SHARE:
+            break
+        told.append(_clipped(said, room))
+        room -= size(told[-1]) + 1
+        earlier.pop()
+    for question in reversed(earlier):
+        line = f"Asked earlier: {question}"
+        if (room := room - size(line) - 1) < 0:
+            break
+        told.append(line)
+    return "\n".join(reversed(told))
+
+
+def _said(turn: PastTurn) -> str:
+    # Old citations would clash with the numbers of this run's evidence.
+    said = f"Visitor: {turn.question}\nAssistant: {without_citations(turn.answer)}"
+    return f"{said}\nNo evidence was found on: {'; '.join(turn.gaps)}" if turn.gaps else said

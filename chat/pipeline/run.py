@@ -18,6 +18,7 @@ from chat.corpus.queries import (
     SearchResult,
 )
 from chat.pipeline.config import RagConfig
+from chat.providers.errors import TOO_LONG
 from chat.providers.messages import ModelReply, ModelRequest, Usage
 
 Request = TypeVar("Request")
@@ -196,10 +197,35 @@ class Run:
     @property
     def failures(self) -> list[str]:
         """What failed in the ports on the way, whether or not the run got round it."""
-        failed = [f"{c.request.stage} ({c.request.model}): {c.error}" for c in self.model_calls if c.error]
+        failed = [
+            _failure(call, call.error)
+            for call in self.model_calls
+            if call.error and not self._was_shortened(call)
+        ]
         replies = [
             *(call.reply for call in self.searches),
             *(call.reply for call in self.catalogues),
             *(call.reply for call in self.quotations),
         ]
         return failed + [failure for reply in replies if reply for failure in reply.failures]
+
+    @property
+    def retried(self) -> list[str]:
+        """The failures that asking the same model again made good. They cost the answer nothing but time."""
+        shortened = [_failure(call, call.error) for call in self.model_calls if self._was_shortened(call)]
+        return shortened + [
+            _failure(c, error) for c in self.model_calls if c.reply for error in c.reply.retried
+        ]
+
+    def _was_shortened(self, call: Call[ModelRequest, ModelReply]) -> bool:
+        asked = call.request.stage, call.request.model
+        return call.error.startswith(TOO_LONG) and any(
+            later.reply
+            and later.start_ms > call.start_ms
+            and (later.request.stage, later.request.model) == asked
+            for later in self.model_calls
+        )
+
+
+def _failure(call: Call[ModelRequest, ModelReply], error: str) -> str:
+    return f"{call.request.stage} ({call.request.model}): {error}"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from chat.pipeline import citations, markdown
+from chat.pipeline import citations, echoes, markdown, markers, prompting
 from chat.pipeline.engine import Context
 from chat.pipeline.prompting import LANGUAGE_NAMES
 from chat.pipeline.research import Findings
@@ -13,7 +13,8 @@ from chat.text.scripts import ENGLISH
 
 MAX_LENGTH = 12_000
 
-_NO_CITATION = "It has no citation. Cite the evidence like this: [1]."
+NO_CITATION = "It has no citation. Cite the evidence like this: [1]."
+_WRITERS_PROMPTS = ("writer", "writer_cue", "catalogue", "catalogue_cue", "owner")
 _NOT_WORDS = re.compile(r"https?://\S+|\[[\d\s,^-]*\]|【\d+】")
 _OPEN_LINK = re.compile(r"\]\([^)\n]*$|\[\d{1,3}\s*$", re.MULTILINE)
 _STRONG = re.compile(r"(?<![\s\\*])\*\*(?!\*)|(?<![\\*])\*\*(?![\s*])")
@@ -29,9 +30,13 @@ async def validate(
     run: Context, text: str, findings: Findings, wanted: str, *, truncated: bool = False
 ) -> Draft:
     async with run.step("Validation") as details:
+        written, text = text, markers.tidied(text, findings.evidence)
         found = problems(text, len(findings.evidence), wanted, truncated=truncated)
         if findings.catalogue:  # The list that follows links every page.
-            found = tuple(problem for problem in found if problem != _NO_CITATION)
+            found = tuple(problem for problem in found if problem != NO_CITATION)
+        told = (prompting.instructions(name, wanted) for name in _WRITERS_PROMPTS)
+        if echoes.is_echo(written, findings.evidence, run.question, "".join(told)):
+            found = (echoes.PROBLEM,)
         details["passed"] = not found
     return Draft(text, found, "Validation" if found else "")
 
@@ -55,7 +60,7 @@ def problems(text: str, evidence_count: int, wanted: str, *, truncated: bool = F
 
 def _citation_problems(cited: set[int], evidence_count: int) -> Iterator[str]:
     if not cited:
-        yield _NO_CITATION
+        yield NO_CITATION
     if unknown := sorted(number for number in cited if not 0 < number <= evidence_count):
         listed = ", ".join(f"[{number}]" for number in unknown[:5])
         yield f"Its citation {listed} is not in the evidence, which runs from [1] to [{evidence_count}]."

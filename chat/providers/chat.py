@@ -1,126 +1,111 @@
-"""One reply from a chat model.
-
-Anthropic has its own protocol; every other provider speaks OpenAI's. Replies are never streamed, since no
-draft reaches a visitor before it is whole and judged, so each protocol is a single JSON request.
-"""
+"""One reply from a chat model: how long to wait for it, and when to ask again."""
 
 import asyncio
+import importlib
 import logging
+import math
+import os
+import time
 from dataclasses import replace
-from typing import Any
 
-from msgspec import Struct
-
+from chat.providers import habits, ollama
 from chat.providers.endpoints import Endpoint
 from chat.providers.errors import ProviderError
-from chat.providers.http import DroppedError, StatusError, post_json
-from chat.providers.messages import ModelReply, ModelRequest, Usage
+from chat.providers.http import DroppedError, StatusError
+from chat.providers.messages import ModelReply, ModelRequest
 
 logger = logging.getLogger(__name__)
 
 RETRY_PAUSE_SECONDS = 0.25
+MAX_PAUSE_SECONDS = 15
+"""If a provider asks for more, a visitor is better served by the fallback model or by quotes."""
+MAX_RESPITE_SECONDS = 600
 _TRANSIENT = {408, 429, 500, 502, 503, 504, 529}
 
-_refuses_schemas: set[tuple[str, str]] = set()
+_loaded: set[str] = set()
+_not_before: dict[Endpoint, tuple[float, str]] = {}
 
 
-class _Part(Struct):
-    type: str
-    text: str = ""
+async def load(provider: str) -> None:
+    """Import the client. That takes seconds, so it happens beside the turns that need no model."""
+    module = "pydantic_ai.models.anthropic" if provider == "anthropic" else "openai.resources.chat"
+    if module not in _loaded:
+        os.environ.update(PYDANTIC_AI_NO_VERSION_CHECK="1", PYDANTIC_AI_NO_BANNER="1")  # Or it calls home.
+        for name in ("chat.providers.client", module):
+            await asyncio.to_thread(importlib.import_module, name)
+        _loaded.add(module)
 
 
-class _Message(Struct):
-    content: str | list[_Part] | None = None
+async def output_limit(endpoint: Endpoint, request: ModelRequest) -> int:
+    """The most that a reply can spend, with its reasoning if this model does any."""
+    await load(endpoint.provider)
+    from chat.providers import client
+
+    return client.output_limit(endpoint, request, habits.of(endpoint))
 
 
-class _Choice(Struct):
-    message: _Message
-    finish_reason: str | None = None
+async def complete(
+    endpoint: Endpoint, request: ModelRequest, seconds: float, time_left: float = math.inf
+) -> ModelReply:
+    """Wait `seconds` for a reply, or longer for a model to load, but never past `time_left`.
 
-
-class _OpenAIUsage(Struct):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-
-
-class _OpenAIReply(Struct):
-    choices: list[_Choice]
-    usage: _OpenAIUsage | None = None
-
-
-class _AnthropicUsage(Struct):
-    input_tokens: int
-    output_tokens: int
-
-
-class _AnthropicReply(Struct):
-    content: list[_Part]
-    usage: _AnthropicUsage
-    stop_reason: str | None = None
-
-
-async def complete(endpoint: Endpoint, request: ModelRequest, seconds: float) -> ModelReply:
-    """Ask, and ask once more after a failure that may pass. Raises `ProviderError`."""
-    speak = _anthropic if endpoint.provider == "anthropic" else _openai
-    if (endpoint.base_url, endpoint.model) in _refuses_schemas:
-        request = replace(request, schema=None)
+    Raises `ProviderError`.
+    """
+    await load(endpoint.provider)
+    is_cold = ollama.is_cold(endpoint)
+    seconds = min(seconds + ollama.LOADING_SECONDS * is_cold, time_left)
+    asking = _persist(endpoint, request, time.monotonic() + seconds)
     try:
-        return await speak(endpoint, request, seconds)
-    except (StatusError, DroppedError) as error:
-        status = error.status if isinstance(error, StatusError) else None
-        schema_refused = status in (400, 422) and request.schema is not None
-        if not (schema_refused or status is None or status in _TRANSIENT):
-            raise
-        logger.warning("%s failed, and is asked once more: %s", request.model, error)
-    if schema_refused:  # The prompt describes the JSON too, so the schema is a help and not a need.
-        reply = await speak(endpoint, replace(request, schema=None), seconds)
-        _refuses_schemas.add((endpoint.base_url, endpoint.model))
-        return reply
-    await asyncio.sleep(RETRY_PAUSE_SECONDS)
-    return await speak(endpoint, request, seconds)
+        async with asyncio.timeout(seconds):
+            reply = await (ollama.left_to_load(endpoint, asking) if is_cold else asking)
+    except TimeoutError:
+        raise ProviderError(f"no reply within {round(seconds, 2):g} s") from None
+    ollama.replied(endpoint)
+    return reply
 
 
-def _text(content: str | list[_Part] | None) -> str:
-    """The reply without its reasoning parts, and without NUL, which Postgres cannot store."""
-    if isinstance(content, list):
-        content = "".join(part.text for part in content if part.type == "text")
-    return (content or "").replace("\0", "")
+async def _persist(endpoint: Endpoint, request: ModelRequest, deadline: float) -> ModelReply:
+    """Ask again without each option that is refused, and once more after a failure that may pass."""
+    from chat.providers import client
+
+    known, failures, may_repeat = habits.of(endpoint), [], True
+    while True:
+        await _wait_as_told(endpoint, deadline)
+        try:
+            reply, reasoned = await client.ask(endpoint, request, known)
+            break
+        except (StatusError, DroppedError) as error:
+            is_refusal = isinstance(error, StatusError) and error.status in (400, 422)
+            if isinstance(error, StatusError) and error.retry_after:
+                respite = min(error.retry_after, MAX_RESPITE_SECONDS)
+                _not_before[endpoint] = time.monotonic() + respite, str(error)
+            if is_refusal and (adapted := known.refusing(str(error), request.reasoning_effort)):
+                known = adapted
+            elif is_refusal and request.schema:  # It may be the schema, or it may not: nothing is learnt.
+                request = replace(request, schema=None)
+            elif may_repeat and (not isinstance(error, StatusError) or error.status in _TRANSIENT):
+                may_repeat = False
+                await asyncio.sleep(RETRY_PAUSE_SECONDS)
+            else:
+                raise
+            logger.warning("%s failed, and is asked again: %s", request.model, error)
+            failures.append(str(error))
+    habits.remember(endpoint, replace(known, reasons=True) if reasoned else known)
+    return replace(reply, retried=tuple(failures))
 
 
-async def _openai(endpoint: Endpoint, request: ModelRequest, seconds: float) -> ModelReply:
-    limit = "max_completion_tokens" if endpoint.provider == "openai" else "max_tokens"
-    messages = [{"role": "system", "content": request.system}, {"role": "user", "content": request.prompt}]
-    body: dict[str, Any] = {"model": endpoint.model, "messages": messages, limit: request.max_tokens}
-    if request.schema:
-        schema = {"name": request.stage, "schema": request.schema}
-        body["response_format"] = {"type": "json_schema", "json_schema": schema}
-    headers = {"X-AskAI-Stage": request.stage}
-    if endpoint.key:
-        headers["Authorization"] = f"Bearer {endpoint.key}"
-    url = f"{endpoint.base_url}/chat/completions"
-    reply = await post_json(url, body, _OpenAIReply, headers=headers, seconds=seconds, secret=endpoint.key)
-    if not reply.choices:
-        raise ProviderError("the reply has no choices")
-    choice, usage = reply.choices[0], reply.usage or _OpenAIUsage()
-    return ModelReply(
-        _text(choice.message.content),
-        Usage(usage.prompt_tokens or 0, usage.completion_tokens or 0),
-        truncated=choice.finish_reason in ("length", "content_filter", "error"),
-    )
+async def _wait_as_told(endpoint: Endpoint, deadline: float) -> None:
+    """A `Retry-After` holds for every visitor's calls, and not only for the one that met it."""
+    until, reason = _not_before.get(endpoint, (0.0, ""))
+    if (pause := until - time.monotonic()) <= 0:
+        return
+    if pause > MAX_PAUSE_SECONDS or until >= deadline:
+        raise ProviderError(f"{reason} (it asked not to be called for another {math.ceil(pause)} s)")
+    await asyncio.sleep(pause)
 
 
-async def _anthropic(endpoint: Endpoint, request: ModelRequest, seconds: float) -> ModelReply:
-    body = {
-        "model": endpoint.model,
-        "system": request.system,
-        "messages": [{"role": "user", "content": request.prompt}],
-        "max_tokens": request.max_tokens,
-    }
-    headers = {"X-AskAI-Stage": request.stage, "x-api-key": endpoint.key, "anthropic-version": "2023-06-01"}
-    url = f"{endpoint.base_url}/messages"
-    reply = await post_json(url, body, _AnthropicReply, headers=headers, seconds=seconds, secret=endpoint.key)
-    return ModelReply(
-        _text(reply.content),
-        Usage(reply.usage.input_tokens, reply.usage.output_tokens),
-        truncated=reply.stop_reason not in ("end_turn", "stop_sequence", None),
-    )
+def forget() -> None:
+    """Drop what was learnt of the models."""
+    _not_before.clear()
+    habits.forget()
+    ollama.forget()

@@ -1,8 +1,12 @@
-"""JSON over HTTP to a model provider, on one pool of connections."""
+"""HTTP to a model provider: its failures, its proxy, and JSON on one pool of connections."""
 
 import asyncio
+import functools
+import re
+import urllib.request
 from collections.abc import Mapping
 from typing import TypeVar
+from urllib.parse import urlsplit
 
 import aiohttp
 import msgspec
@@ -12,17 +16,45 @@ from chat.runtime import loop
 
 T = TypeVar("T")
 
+_THIS_MACHINE = re.compile(r"localhost|127(?:\.\d+){3}|::1|host\.docker\.internal")
 _sessions: dict[asyncio.AbstractEventLoop, aiohttp.ClientSession] = {}
 
 
 class StatusError(ProviderError):
-    def __init__(self, status: int, detail: str) -> None:
+    def __init__(self, status: int, detail: str, retry_after: float | None = None) -> None:
         super().__init__(f"HTTP {status}: {detail}")
-        self.status = status
+        self.status, self.retry_after = status, retry_after
 
 
 class DroppedError(ProviderError):
     """The connection was refused, or ended before the reply did."""
+
+
+def storable(text: str) -> str:
+    """Postgres cannot store NUL, nor half of a surrogate pair."""
+    return text.replace("\0", "").encode(errors="replace").decode()
+
+
+def masked(text: str, secret: str) -> str:
+    """An error's text, fit to be stored."""
+    text = re.sub(
+        r"(?<=://)[^\s/@]+@", "", text.replace(secret, "[key]") if secret else text
+    )  # A proxy's password.
+    return storable(text[:500])
+
+
+@functools.cache
+def proxy_for(url: str) -> str | None:
+    """By `HTTPS_PROXY` and its like, except for this machine's own servers, which no proxy could reach."""
+    address, proxies = urlsplit(url), urllib.request.getproxies()
+    proxy = proxies.get(address.scheme) or proxies.get("all")
+    if (
+        not proxy
+        or _THIS_MACHINE.fullmatch(address.hostname or "")
+        or urllib.request.proxy_bypass(address.netloc)
+    ):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
 
 
 def _session() -> aiohttp.ClientSession:
@@ -39,10 +71,6 @@ async def post_json(
     url: str, body: object, reply: type[T], *, headers: Mapping[str, str], seconds: float, secret: str
 ) -> T:
     """Post `body` and read the reply as the given type. `secret` is masked in any error."""
-
-    def masked(text: str) -> str:
-        return (text.replace(secret, "[key]") if secret else text).replace("\0", "")[:500]
-
     try:
         async with _session().post(
             url,
@@ -50,15 +78,16 @@ async def post_json(
             headers={"Content-Type": "application/json", **headers},
             timeout=aiohttp.ClientTimeout(total=seconds),
             allow_redirects=False,
+            proxy=proxy_for(url),
         ) as response:
             payload = await response.read()
     except TimeoutError:
         raise ProviderError(f"no reply within {seconds:g} s") from None
     except (aiohttp.ClientError, ValueError) as error:
-        raise DroppedError(masked(f"{type(error).__name__}: {error}")) from None
+        raise DroppedError(masked(f"{type(error).__name__}: {error}", secret)) from None
     if response.status != 200:
-        raise StatusError(response.status, masked(payload.decode(errors="replace")))
+        raise StatusError(response.status, masked(payload.decode(errors="replace"), secret))
     try:
         return msgspec.json.decode(payload, type=reply)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise ProviderError(masked(f"unreadable reply: {error}")) from None
+        raise ProviderError(masked(f"unreadable reply: {error}", secret)) from None

@@ -46,3 +46,5 @@ class ModelReply:
     text: str
     usage: Usage
     truncated: bool = False
+    retried: tuple[str, ...] = ()
+    """The failures that came before it."""

@@ -1,7 +1,7 @@
 """Trying each configured chat model once, for `askai doctor`."""
 
+from chat.pipeline import sizing
 from chat.providers.errors import ProviderError
-from chat.providers.messages import ModelRequest
 from chat.turn import saved_settings
 from chat.turn.live import LiveModels
 
@@ -14,7 +14,9 @@ async def check_models() -> dict[str, str | None]:
     errors: dict[str, str | None] = {}
     for stage in _STAGES:
         if (name := config.model_for(stage)) and name not in errors:
-            request = ModelRequest("writer", name, "This is a connection test.", "Reply with one word.")
+            request = sizing.request(
+                config, "writer", name, "This is a connection test.", "Reply with one word."
+            )
             try:
                 await LiveModels(config).complete(request)
                 errors[name] = None

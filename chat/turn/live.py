@@ -30,14 +30,14 @@ class LiveModels:
         self._deadline = time.monotonic() + config.run_timeout_seconds
 
     async def complete(self, request: ModelRequest) -> ModelReply:
-        seconds = round(min(self.timeout, self._deadline - time.monotonic()), 2)
-        if seconds <= 0:
+        if (time_left := self._deadline - time.monotonic()) <= 0:
             raise ProviderError("the run's time was up")
         endpoint = endpoints.resolve(request.model, await saved_settings.provider_keys())
-        return await chat.complete(endpoint, request, seconds)
+        return await chat.complete(endpoint, request, self.timeout, time_left)
 
     async def output_limit(self, request: ModelRequest) -> int:
-        return request.max_tokens + request.reasoning_tokens
+        endpoint = endpoints.resolve(request.model, await saved_settings.provider_keys())
+        return await chat.output_limit(endpoint, request)
 
 
 def time_allowed(config: RagConfig) -> float:
@@ -51,6 +51,8 @@ def deadline_from(start: datetime, config: RagConfig) -> datetime:
 
 async def load_local_models(config: RagConfig) -> None:
     """A server answers without a model that is still loading. A command or a worker can wait for it."""
+    if config.model_for("writer"):
+        await chat.load(config.model_for("writer").partition(":")[0])
     try:
         await hybrid.warm_up(rerank=config.reranker_enabled)
     except ProviderError as error:

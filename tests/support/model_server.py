@@ -38,14 +38,25 @@ class Truncated:
 
 
 @dataclass
+class Raw:
+    """A reply just as a provider sends it."""
+
+    body: object
+    status: int = 200
+    headers: dict | None = None
+
+
+@dataclass
 class Received:
     stage: str
     body: dict
     headers: dict
+    path: str = ""
 
     @property
     def prompt(self):
-        return "\n".join([self.body.get("system", ""), *(m["content"] for m in self.body["messages"])])
+        contents = [self.body.get("system", ""), *(message["content"] for message in self.body["messages"])]
+        return "\n".join(c if isinstance(c, str) else "".join(part["text"] for part in c) for c in contents)
 
 
 def embed(text):
@@ -58,8 +69,9 @@ def embed(text):
 
 
 class ModelServer:
-    """Replies are queued by stage: text, a dict, an HTTP status, `Truncated`, `HANG`, `DIE`, or an async
-    function that returns one of these. With nothing queued, every stage gets a reply that passes."""
+    """Replies are queued by stage: text, a dict, an HTTP status, `Truncated`, `Raw`, `HANG`, `DIE`, or an
+    async function that returns one of these. With nothing queued, every stage gets a reply that passes.
+    `rules` may return a reply of its own for a call, such as a refusal."""
 
     def __init__(self):
         self.socket = socket.create_server(("127.0.0.1", 0))
@@ -72,6 +84,7 @@ class ModelServer:
         self.embedded = []
         self.embedding_status = 200
         self.hanging = 0
+        self.rules = self.embedding_rules = lambda _: None
 
     def usage(self, call, text):
         """The input and output tokens to report."""
@@ -89,7 +102,7 @@ class ModelServer:
 
     async def start(self):
         app = web.Application(client_max_size=2**26)
-        app.router.add_post("/v1/chat/completions", self._chat)
+        app.router.add_post("/{root:.+}/chat/completions", self._chat)
         app.router.add_post("/v1/messages", self._chat)
         app.router.add_post("/v1/embeddings", self._embeddings)
         self.runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.1, access_log=None)
@@ -104,9 +117,16 @@ class ModelServer:
         return await reply() if callable(reply) else reply
 
     async def _chat(self, request):
-        call = Received(request.headers.get("X-AskAI-Stage"), await request.json(), dict(request.headers))
+        call = Received(
+            request.headers.get("X-AskAI-Stage"),
+            await request.json(),
+            request.headers.copy(),
+            request.path_qs,
+        )
         self.calls.append(call)
-        reply = await self._next_reply(call)
+        reply = self.rules(call) or await self._next_reply(call)
+        if isinstance(reply, Raw):
+            return web.json_response(reply.body, status=reply.status, headers=reply.headers)
         if reply is HANG:
             self.hanging += 1
             try:
@@ -141,6 +161,8 @@ class ModelServer:
     async def _embeddings(self, request):
         body = await request.json()
         texts = [body["input"]] if isinstance(body["input"], str) else body["input"]
+        if refusal := self.embedding_rules(texts):
+            return web.json_response(refusal.body, status=refusal.status)
         self.embedded.extend(texts)
         if self.embedding_status != 200:
             return web.json_response({"error": {"message": "no embeddings"}}, status=self.embedding_status)

@@ -1,9 +1,11 @@
 """Fills in the vectors that passages lack. It can stop at any moment, and the next call resumes."""
 
+import logging
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
+import numpy as np
 from django.db import connection
 from django.db.models import QuerySet
 
@@ -12,14 +14,20 @@ from chat.corpus.models import IndexState, Passage, Vector, VectorSet
 from chat.providers import embedding
 from chat.providers.encoder import Floats
 from chat.providers.errors import ProviderError
+from chat.providers.http import StatusError
 from chat.runtime.locks import exclusive
 
+logger = logging.getLogger(__name__)
+
 Progress = Callable[[int, int], object]
+Embed = Callable[[Sequence[str]], Floats]
 
 BATCH = 32  # The most that some embeddings servers take.
 # Below this, reading every vector is exact and takes a few milliseconds.
 HNSW_FROM = 5000
 HNSW_MAX_DIMENSIONS = 4000
+PROBE = "Is this working?"
+SHORTEST = 20  # Characters. A text that is refused at this length is not refused for its length.
 
 
 class MismatchError(ProviderError):
@@ -75,7 +83,7 @@ def _choices() -> list[embedding.Choice]:
 def _try_model() -> int:
     """Its dimensions."""
     with embedding.passage_embedder() as embed:
-        return int(embed(["Is this working?"]).shape[1])
+        return int(embed([PROBE]).shape[1])
 
 
 def _record_choice() -> None:
@@ -106,10 +114,13 @@ def _fill(progress: Progress, deadline: float) -> None:
     progress(done, total)
     if done < total:
         with embedding.passage_embedder() as embed:
-            for batch in _batches():
-                vectors = embed([fields.embedded_text(*row[1:]) for row in batch])
-                _store([row[0] for row in batch], vectors)
-                done += len(batch)
+            refused: set[int] = set()
+            for batch in _batches(refused):
+                texts = {row[0]: fields.embedded_text(*row[1:]) for row in batch}
+                if vectors := _embedded(embed, texts):
+                    _store(list(vectors), np.stack(list(vectors.values())))
+                refused |= texts.keys() - vectors.keys()
+                done += len(vectors)
                 progress(done, max(done, total))
                 if time.monotonic() > deadline:
                     return
@@ -118,9 +129,41 @@ def _fill(progress: Progress, deadline: float) -> None:
     _finish()
 
 
-def _batches() -> Iterator[list[tuple[int, str, list[str], str]]]:
+def _embedded(embed: Embed, texts: dict[int, str]) -> dict[int, Floats]:
+    """By passage. A server refuses a whole batch for one text, so then each is sent alone."""
+    if (together := _unless_refused(embed, list(texts.values()))) is not None:
+        return dict(zip(texts, together, strict=True))
+    vectors = {}
+    for passage, text in texts.items():
+        while (alone := _unless_refused(embed, [text])) is None and len(text) > SHORTEST:
+            text = text[: len(text) * 2 // 3]  # Its opening, with its title and headings, says most about it.
+        if alone is None:
+            logger.warning(
+                "The embedding model refuses passage %s (%r). Keywords still find it.",
+                passage,
+                texts[passage][:80],
+            )
+        else:
+            vectors[passage] = alone[0]
+    return vectors
+
+
+def _unless_refused(embed: Embed, texts: list[str]) -> Floats | None:
+    """Servers word a refusal in many ways, llama.cpp as a 500. It is one if the server takes another text."""
+    try:
+        return embed(texts)
+    except ProviderError as error:
+        if isinstance(error, StatusError) and error.status in (429, 503):
+            raise
+    embed([PROBE])
+    return None
+
+
+def _batches(refused: set[int]) -> Iterator[list[tuple[int, str, list[str], str]]]:
     """Openings first: every page can soon be found by meaning, long before all of it can."""
-    while ids := list(_missing().order_by("position", "pk").values_list("pk", flat=True)):
+    while ids := list(
+        _missing().exclude(pk__in=refused).order_by("position", "pk").values_list("pk", flat=True)
+    ):
         for start in range(0, len(ids), BATCH):
             passages = Passage.objects.filter(pk__in=ids[start : start + BATCH])
             if batch := list(passages.values_list("pk", "page__title", "headings", "text")):

@@ -52,6 +52,23 @@ def test_a_failing_server_is_reported_and_tried_again(unembedded, models, caplog
     assert vectors.coverage() == (6, 6)
 
 
+def test_a_passage_over_the_servers_limit_is_embedded_by_its_opening(unembedded, models):
+    store.apply(unembedded.source, [unembedded.page("long", "Matcha", "Whisk it well. " * 50)])
+    too_large = model_server.Raw({"error": {"message": "input is too large to process"}}, 500)
+    models.embedding_rules = lambda texts: too_large if max(map(len, texts)) > 300 else None
+    vectors.fill()
+    assert vectors.coverage() == (7, 7)
+    assert 200 < len(next(text for text in models.embedded if text.startswith("Matcha"))) <= 300
+
+
+def test_a_passage_that_the_server_will_not_take_blocks_no_other(unembedded, models, caplog):
+    store.apply(unembedded.source, [unembedded.page("odd", "Matcha", "Whisk it well.")])
+    models.embedding_rules = lambda texts: model_server.Raw({}, 400) if "Matcha" in str(texts) else None
+    vectors.fill()
+    assert vectors.coverage() == (6, 7)
+    assert "Matcha" in caplog.text
+
+
 def test_a_page_deleted_while_it_is_being_embedded_is_passed_over(unembedded, monkeypatch):
     store = vectors._store
     monkeypatch.setattr(vectors, "_store", lambda *batch: (unembedded.delete("tea-0"), store(*batch)))

@@ -148,3 +148,45 @@ def test_hyde_and_multi_query_shape_the_search_and_may_fail(visitor, with_model,
     request = expanded.log.recording.load().searches[0].request
     assert (request.hypothetical, request.rewordings) == ("Start the daemon.", ("Docker setup",))
     assert (partial.outcome, partial.all("agent_step")[1]["hyde_failed"]) == ("answered", True)
+
+
+def test_a_refusal_in_prose_is_a_decline_at_the_first_draft(visitor, with_model):
+    with_model.script(writer=["I'm sorry, the evidence does not say."] * 3)
+
+    assert (visitor.ask(QUESTION).outcome, with_model.stages().count("writer")) == ("declined", 1)
+
+
+def test_an_echo_is_rejected_by_rule_and_is_not_shown_to_the_writer_again(visitor, with_model):
+    with_model.script(writer=["<evidence>\nUNSENT [1]\n</evidence>", GOOD])
+
+    reply = visitor.ask(QUESTION)
+
+    assert (reply.outcome, with_model.stages()) == ("answered", ["writer", "writer", "critic"])
+    assert "It repeats the prompt" in with_model.prompts("writer")[1]
+    assert "UNSENT" not in with_model.prompts("writer")[1] + reply.response.text
+
+
+ZEROS = GOOD_CRITIQUE | {"confidence": 0, "answer_relevance": 0, "intent_alignment": 0}
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        {"writer": ["Use a script. [7]"] * 2},
+        {"writer": ["<question> [1]", "<evidence> [1]"]},
+        {"writer": ["One way. [1]", "Another. [1]"], "critic": [ZEROS, "Fine!"]},
+    ],
+)
+def test_there_is_no_third_draft_when_it_could_not_help(visitor, with_model, script):
+    with_model.script(**script)
+
+    assert (visitor.ask(QUESTION).outcome, with_model.stages().count("writer")) == ("degraded", 2)
+
+
+def test_a_writer_that_will_not_cite_has_its_draft_cited_by_rule_and_judged(visitor, with_model):
+    with_model.script(writer=["Install it with your package manager.", "Just install it."])
+
+    reply = visitor.ask(QUESTION)
+
+    assert (reply.slugs, with_model.stages()) == (["docker"], ["writer", "writer", "critic"])
+    assert reply.text.startswith("Install it with your package manager. [[1]]")

@@ -6,7 +6,7 @@ from chat.models import ProviderKey
 from chat.providers import chat
 from chat.runtime import loop
 from chat.turn import checks, saved_settings
-from tests.support.model_server import DIE, HANG
+from tests.support.model_server import DIE, HANG, Raw
 
 pytestmark = pytest.mark.usefixtures("site")
 QUESTION = "How do I install Docker?"
@@ -15,7 +15,6 @@ QUESTION = "How do I install Docker?"
 @pytest.fixture(autouse=True)
 def _quick_retries(monkeypatch):
     monkeypatch.setattr(chat, "RETRY_PAUSE_SECONDS", 0)
-    monkeypatch.setattr(chat, "_refuses_schemas", set())
 
 
 @pytest.mark.parametrize("provider", ["openai", "anthropic", "gemini", "groq", "openrouter", "ollama"])
@@ -75,7 +74,8 @@ def test_a_run_out_of_time_still_quotes(visitor, with_model, configure):
 
 
 def test_a_server_that_refuses_schemas_is_asked_without_from_then_on(visitor, with_model):
-    with_model.script(critic=[400])
+    refusal = {"error": {"message": "This model does not support response format `json_schema`"}}
+    with_model.script(critic=[Raw(refusal, 400)])
 
     assert [visitor.ask(q).outcome for q in (QUESTION, "What is an ETF?")] == ["answered"] * 2
     assert ["response_format" in c.body for c in with_model.calls if c.stage == "critic"] == [
