@@ -96,7 +96,7 @@ def test_changed_code_that_gives_another_answer_exits_with_1(visitor, with_model
     with_model.script(writer=["Bad. [9]"])
     visitor.ask(DOCKER, "t")
     monkeypatch.setattr(builtin.validation, "problems", lambda *_, **__: ())
-    monkeypatch.setattr(builtin.writer, "gives_up", lambda text: True)
+    monkeypatch.setattr(builtin.refusals, "gives_up", lambda text: True)
     monkeypatch.setattr(builtin.Context, "has_model", lambda run, stage: stage != "planner")
 
     status, (turn,) = replay("t")
