@@ -61,7 +61,7 @@ def test_a_thread_keeps_its_subject_through_a_slip_thanks_and_a_follow_up(visito
         ("which topics does this publication focus on", "site", "This is"),
         ("這個網站取名叫什麼呢", "site", "這裡是"),
         ("i have to leave now", "goodbye", "Goodbye"),
-        ("can you boil the article down", "summary", "everaged"),
+        ("whats the upshot of this article", "summary", "everaged"),
     ],
 )
 def test_a_remark_in_words_that_no_list_has_is_known_by_its_meaning(visitor, message, kind, reply):
