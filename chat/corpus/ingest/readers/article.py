@@ -8,7 +8,8 @@ from chat.corpus.ingest.readers import rendering
 from chat.corpus.ingest.readers.entries import WithheldError
 
 _FURNITURE = f""":is(
-    footer:not(blockquote *, figure *, :has([{rendering.NOTE}])), [data-pagefind-ignore],
+    footer:not(blockquote *, figure *, :has([{rendering.NOTE}])),
+    [data-pagefind-ignore]:not(starlight-file-tree),
     [role=navigation], [role=banner], [role=contentinfo], [role=search], [role=complementary], [role=dialog],
     .toc, #TableOfContents, .table-of-contents, .breadcrumb, .breadcrumbs, .pagination, .post-meta,
     .theme-doc-toc-mobile, .theme-doc-version-badge
