@@ -269,7 +269,8 @@ def test_a_synonym_serves_every_question_with_the_word(visitor, fix, pair):
 @pytest.mark.parametrize("name", [f"{SITE}/leveraged/", "/leveraged/*"])
 def test_an_excluded_page_is_nowhere(visitor, fix, name):
     page, question = f"{SITE}/leveraged/", "What is a leveraged ETF?"
-    asks = [(question, ""), (ETF, ""), ("List the newest posts", ""), ("Summarize this page", page)]
+    nearby = "Does an ETF track an index?"
+    asks = [(question, ""), (nearby, ""), ("List the newest posts", ""), ("Summarize this page", page)]
 
     def seen():
         logs = [visitor.ask(text, page_url=url).log for text, url in asks]
