@@ -1,6 +1,7 @@
 """The staff accounts that commands make."""
 
 import secrets
+from collections.abc import Iterable
 from datetime import timedelta
 
 from axes.utils import reset as lift_lockouts
@@ -10,15 +11,36 @@ from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
 from django.contrib.auth.models import User
 from django.contrib.sessions.backends.db import SessionStore
 from django.core.management import CommandError
+from django.db.models import Q, QuerySet
 
 ADMIN = "admin"
 COMMAND_LINE = "command-line"  # Has no password. Its cookies outlive a change of the admin's.
 COOKIE_LIFE = timedelta(hours=1)
+STAFF = {"is_active": True, "is_staff": True}
+OWNER = STAFF | {"is_superuser": True}
+
+
+def owners() -> QuerySet[User]:
+    """The superusers who can log in."""
+    return User.objects.filter(**OWNER).exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
 
 
 def has_admin() -> bool:
-    admins = User.objects.filter(is_superuser=True)
+    """Even one who cannot log in: starting the server gives nobody back what was taken from them."""
+    admins = User.objects.filter(Q(is_superuser=True) | Q(username=ADMIN))
     return admins.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists()
+
+
+def are_last_owners(users: Iterable[User]) -> bool:
+    return owners().exists() and not owners().exclude(pk__in=[user.pk for user in users]).exists()
+
+
+def restore(username: str) -> list[str]:
+    """Let a user log in again, and name what that took. Only `admin` is ever made a superuser."""
+    needed = OWNER if username == ADMIN and not owners().exists() else STAFF
+    user = User.objects.filter(username=username)
+    lacking = [flag for flag in needed if user.filter(**{flag: False}).update(**{flag: True})]
+    return [flag.removeprefix("is_") for flag in lacking]
 
 
 def new_password(username: str = ADMIN) -> str:
@@ -53,5 +75,5 @@ def staff_cookie() -> str:
 
 
 def _staff(username: str) -> User:
-    defaults = {"is_staff": True, "is_superuser": True, "password": make_password(None)}
+    defaults = {**OWNER, "password": make_password(None)}
     return User.objects.get_or_create(username=username, defaults=defaults)[0]

@@ -120,7 +120,8 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
-AXES_COOLOFF_MESSAGE = "Too many failed logins. Try again in 15 minutes, or run `askai admin_password`."
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]  # Both: an office or a proxy has one address for all.
+AXES_LOCKOUT_TEMPLATE = "admin/locked_out.html"
 AXES_CLIENT_IP_CALLABLE = "askai.sessions.masked_address"
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = False

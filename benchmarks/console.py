@@ -112,7 +112,7 @@ def pages() -> Iterator[str]:
         "kind=provider",
         "status__exact=failed",
         "scope__exact=admin",
-        "o=-3",
+        "o=-2",
         "visitor=none",
     )
     last_page = f"p={ChatLog.objects.count() // 50}"
@@ -127,7 +127,7 @@ def pages() -> Iterator[str]:
     yield from ("/admin/chat/cacheentry/?o=-3", f"/admin/chat/cacheentry/{hit.cache_entry_id}/delete/")
     yield from (
         f"/admin/chat/thread/?{query}"
-        for query in ("q=thread-0", "o=-3", f"p={Thread.objects.count() // 50}")
+        for query in ("q=thread-0", "o=-2", f"p={Thread.objects.count() // 50}")
     )
     yield f"/admin/chat/thread/{Thread.objects.get(name='thread-0').pk}/change/"
     yield from ("/admin/find/?q=thread-7", "/api/runs?q=fee", f"/api/runs/{recorded.trace_id}")

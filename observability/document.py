@@ -2,14 +2,14 @@
 
 import uuid
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import msgspec
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
 
 from chat.models import ChatLog, Recording
 from chat.terminal import inert_json
-from observability import extensions, lookup, recordings, understanding
+from observability import disclosure, extensions, lookup, recordings, understanding
 from observability.layers import LAYERS, Layer
 
 Hex = Annotated[uuid.UUID, PlainSerializer(lambda key: key.hex, str)]
@@ -30,6 +30,7 @@ class _Part(BaseModel):
 
 class ThreadPart(_Part):
     id: str = Field(validation_alias="name")
+    """If it is a secret, and the reader may not change threads, this is the key."""
     key: Hex = Field(validation_alias="pk")
     by_staff: bool
     forked_from: Hex | None = Field(validation_alias="forked_from_id")
@@ -78,6 +79,12 @@ class RunSummary(_Part):
     cached: bool
     question: str
     duration_ms: float | None
+
+    @classmethod
+    def of(cls, turn: ChatLog, may: extensions.May) -> Self:
+        part = cls.model_validate(turn)
+        part.thread.id = disclosure.thread_id(turn.thread, may)
+        return part
 
 
 class _Log(RunSummary):
@@ -130,7 +137,7 @@ class RunDocument(_Log, _Versioned):
 def build(turn: ChatLog, may: extensions.May = lambda permission: True) -> RunDocument:
     """A part that the reader has no permission for is null, with a note."""
     allowed = extensions.document_sections.allowed(may)
-    sections = {name: msgspec.to_builtins(read(turn)) for name, read in allowed.items()}
+    sections = {name: msgspec.to_builtins(read(turn, may)) for name, read in allowed.items()}
     if may("chat.view_checkpoint"):
         sections["checkpoints"] = lookup.checkpoints_of(turn)
     if may("chat.view_recording"):
@@ -140,9 +147,10 @@ def build(turn: ChatLog, may: extensions.May = lambda permission: True) -> RunDo
     if turn.cached or sections.get("recording", ...) is None:
         notes.append(recordings.why_missing(turn))
     return RunDocument.model_validate(
-        dict(_Log.model_validate(turn))
+        dict(_Log.of(turn, may))
         | {
-            "steps": list(turn.steps.all()),
+            "error": disclosure.error(turn.error, may),
+            "steps": disclosure.steps(turn, may),
             "cache": turn if turn.cached else None,
             "understanding": _understanding(sections.get("recording")),
             "notes": notes,

@@ -3,7 +3,7 @@
 Register from a module that the app's `admin` imports, since Django loads those in every process:
 
     @extensions.document_sections.add("shadow", permission="shadow.view_shadowrun")
-    def shadow_pair(turn: ChatLog) -> object: ...
+    def shadow_pair(turn: ChatLog, may: May) -> object: ...
 """
 
 import uuid
@@ -55,7 +55,7 @@ run_panels = Registry[Callable[[HttpRequest, ChatLog], SafeString | None]]()
 thread_inserts = Registry[Callable[[HttpRequest, Sequence[ChatLog]], Mapping[uuid.UUID, SafeString]]]()
 """HTML to put under turns of a thread page, by turn. It gets all at once, so that queries are few."""
 
-document_sections = Registry[Callable[[ChatLog], object]]()
+document_sections = Registry[Callable[[ChatLog, May], object]]()
 """A top-level key of the run document: anything that msgspec can encode, or None."""
 
 backlogs = Registry[Callable[[], Backlog | None]]()

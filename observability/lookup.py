@@ -1,27 +1,41 @@
 """Finding the turn or the thread that someone names."""
 
+import re
 import uuid
 
 from django.db.models import Q, QuerySet
 
 from chat.models import ChatLog, Checkpoint, Thread
-from chat.turn.request import is_uuid, thread_key
+from chat.models.threads import is_uuid
+from chat.turn.request import thread_key
 
 MAX_LISTED = 20
+# After the widget's word for it, in either language, fewer digits are plainly an id.
+_REFERENCE = re.compile(
+    r"(?:(?:\bref(?:erence)?|編號|编号)\W*([0-9a-f-]{4,36})|(?<![0-9a-z])([0-9a-f-]{8,36}))(?![0-9a-z])",
+    re.IGNORECASE,
+)
 
 
 class NotFoundError(LookupError):
     """The id names nothing, or more than one thing. The message says which."""
 
 
-def turns_called(trace_id: str) -> QuerySet[ChatLog]:
-    return ChatLog.objects.select_related("thread").filter(pk__in=[trace_id] if is_uuid(trace_id) else [])
+def references_in(text: str) -> list[str]:
+    """The digits of each trace id, or start of one, in what a visitor has copied or typed."""
+    found = ("".join(groups).replace("-", "") for groups in _REFERENCE.findall(text))
+    return [digits for digits in found if 4 <= len(digits) <= 32][:MAX_LISTED]
+
+
+def turns_called(reference: str) -> QuerySet[ChatLog]:
+    whole = [digits for digits in references_in(reference) if is_uuid(digits)]
+    return ChatLog.objects.select_related("thread").filter(pk__in=whole)
 
 
 def find_turn(trace_id: str) -> ChatLog:
     if turn := turns_called(trace_id := trace_id.strip()).first():
         return turn
-    if not is_uuid(trace_id):
+    if not any(map(is_uuid, references_in(trace_id))):
         raise NotFoundError(f"{trace_id!r} is not a trace id, which has 32 hexadecimal digits.")
     raise NotFoundError(f"No run has the trace id {trace_id}. It may have expired, or been erased.")
 

@@ -38,7 +38,7 @@ def list_runs(request: HttpRequest, wanted: Query[Wanted]) -> HttpResponse:
     turns = ChatLog.objects.filter(search.matching(wanted.q), **{k: v for k, v in limits.items() if v})
     newest = turns.prefetch_related("thread").order_by("-created_at")[: wanted.limit]
     # Pydantic keeps the microseconds that paging needs; Django's encoder drops them.
-    rows = (document.RunSummary.model_validate(turn).model_dump_json() for turn in newest)
+    rows = (document.RunSummary.of(turn, request.user.has_perm).model_dump_json() for turn in newest)
     return HttpResponse(f"[{','.join(rows)}]", content_type="application/json")
 
 

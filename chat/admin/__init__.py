@@ -1,5 +1,5 @@
-"""Admin pages for settings, content, the cache and API keys."""
+"""Admin pages for settings, content and API keys."""
 
-from chat.admin import api_keys, cache, content, settings
+from chat.admin import api_keys, content, settings
 
-__all__ = ["api_keys", "cache", "content", "settings"]
+__all__ = ["api_keys", "content", "settings"]

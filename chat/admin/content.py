@@ -1,10 +1,11 @@
 """What is indexed: sources, their pages, and the pages that were left out."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any, TypeVar
 
 from django.contrib import admin
-from django.db.models import Model, QuerySet
+from django.db.models import F, Model, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
@@ -98,7 +99,7 @@ class SourceAdmin(SyncedAdmin[Source]):
     def citations(self, source: Source) -> str:
         return links.summary(source) or "Not checked"
 
-    @admin.display(ordering="synced_at")
+    @admin.display(ordering=F("synced_at").asc(nulls_first=True))
     def synced(self, source: Source) -> str:
         return _live(source, "synced", f"{source.synced_at:%Y-%m-%d %H:%M}" if source.synced_at else "–")
 
@@ -148,7 +149,7 @@ class StaleFilter(admin.SimpleListFilter):
 
 @admin.register(Page)
 class PageAdmin(SyncedAdmin[Page]):
-    list_display = ["title", "state", "link", "language", "source", "published_at"]
+    list_display = ["title", "state", "link", "language", "source", "published"]
     list_filter = [StaleFilter, "source", "language"]
     list_select_related = ["source"]
     search_fields = ["title", "url", "location"]
@@ -159,11 +160,15 @@ class PageAdmin(SyncedAdmin[Page]):
         *("description", "summary", "tags", "categories", "series", "passage_list"),
     ]
 
-    @admin.display(ordering="expires_at")
+    @admin.display(ordering=F("expires_at").asc(nulls_first=True))
     def state(self, page: Page) -> str:
         if page.expires_at:
             return format_html("<strong>Stale</strong>, shown until {}", f"{page.expires_at:%Y-%m-%d}")
         return "May be stale: its source failed" if page.source.error else "Current"
+
+    @admin.display(ordering=F("published_at").asc(nulls_first=True))
+    def published(self, page: Page) -> datetime | None:
+        return page.published_at
 
     @admin.display(description="URL", ordering="url")
     def link(self, page: Page) -> str:

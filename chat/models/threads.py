@@ -1,9 +1,16 @@
 """Conversations, and the checkpoints that keep long ones short."""
 
+import re
 import uuid
 
 from django.db import models
 from django.utils import timezone
+
+_UUID = re.compile(r"[0-9a-f]{8}(-?)(?:[0-9a-f]{4}\1){3}[0-9a-f]{12}", re.IGNORECASE)
+
+
+def is_uuid(name: str) -> bool:
+    return _UUID.fullmatch(name) is not None
 
 
 class Thread(models.Model):
@@ -31,7 +38,12 @@ class Thread(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.name
+        return self.label
+
+    @property
+    def label(self) -> str:
+        """Its name, or its key where the name is a secret."""
+        return self.id.hex if is_uuid(self.name) else self.name
 
 
 class Checkpoint(models.Model):

@@ -147,7 +147,15 @@ Engine = Callable[[Context], Awaitable[Proposal]]
 
 def load_engine(path: str) -> Engine:
     """Raises `ImportError`, which says what is wrong with the path."""
-    engine = import_string(path.replace(":", "."))
+    dotted = path.replace(":", ".")
+    if "." not in dotted or not all(map(str.isidentifier, dotted.split("."))):
+        raise ImportError("it must be builtin, or a function's full path, such as my_site.engine.answer")
+    try:
+        engine = import_string(dotted)
+    except ImportError:
+        raise
+    except Exception as error:  # Importing runs the owner's code.
+        raise ImportError(f"importing it raised {describe(error)}") from error
     if not inspect.iscoroutinefunction(engine):
         raise ImportError(f"{path} is not an async function")
     return cast(Engine, engine)

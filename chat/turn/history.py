@@ -7,10 +7,11 @@ import msgspec
 from django.db.models import F, Q, QuerySet
 
 from chat.models import ChatLog, Checkpoint, Thread
+from chat.models.threads import is_uuid
 from chat.pipeline.run import History, PastTurn
 from chat.runtime import db
 from chat.turn.refusals import invalid
-from chat.turn.request import TurnRequest, is_uuid
+from chat.turn.request import TurnRequest
 from chat.turn.transcripts import Transcript
 
 _SAID = ("question", "standalone_question", "answer", "gaps")

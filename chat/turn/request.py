@@ -6,6 +6,7 @@ import uuid
 from dataclasses import dataclass, field
 
 from chat.models import ChatLog
+from chat.models.threads import is_uuid
 from chat.pipeline.config import RagConfig
 from chat.turn.refusals import invalid
 from chat.turn.transcripts import Transcript
@@ -14,17 +15,12 @@ from chat.turn.visitors import Visitor
 MAX_MESSAGE_LENGTH = 4000
 MAX_THREAD_ID_LENGTH = 128
 
-_UUID = re.compile(r"[0-9a-f]{8}(-?)(?:[0-9a-f]{4}\1){3}[0-9a-f]{12}", re.IGNORECASE)
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def thread_key(name: str, owner: str) -> uuid.UUID:
     """A one-way hash, so that the key can be shown where the name, which may be a secret, cannot."""
     return uuid.UUID(bytes=hashlib.sha256(f"{owner}\0{name}".encode()).digest()[:16])
-
-
-def is_uuid(name: str) -> bool:
-    return _UUID.fullmatch(name) is not None
 
 
 def _check_storable(name: str, text: str) -> None:

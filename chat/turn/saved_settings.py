@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import re
+import reprlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -76,9 +77,29 @@ def checked(name: str, value: Any) -> Any:
             load_engine(value)
         elif name == "contact_url" and value and not _LINK.fullmatch(value):
             raise SettingError(f"{name} cannot be {value!r}: it must be an http, https or mailto link.")
-    except (msgspec.ValidationError, ProviderError, ImportError) as error:
+    except msgspec.ValidationError:
+        raise SettingError(f"{name} cannot be {reprlib.repr(value)}: it must be {_allowed(name)}.") from None
+    except (ProviderError, ImportError) as error:
         raise SettingError(f"{name} cannot be {value!r}: {error}.") from None
     return value
+
+
+def _allowed(name: str) -> str:
+    """What a setting's type lets it be, in words."""
+    match msgspec.inspect.type_info(FIELDS[name].type):
+        case msgspec.inspect.BoolType():
+            return "true or false"
+        case msgspec.inspect.IntType(ge=int(least), le=int(most)):
+            return f"a whole number from {least:,} to {most:,}"
+        case msgspec.inspect.FloatType(gt=above, ge=lowest, le=highest):
+            start = f"from {lowest:g} to" if above is None else f"above {above:g}, and at most"
+            return f"a number {start} {highest:g}"
+        case msgspec.inspect.LiteralType(values=choices):
+            return f"one of {', '.join(map(str, choices))}"
+        case msgspec.inspect.StrType(max_length=int(longest)):
+            return f"text of at most {longest:,} characters"
+        case _:
+            return "text"
 
 
 def parse(assignments: Iterable[str]) -> dict[str, Any]:

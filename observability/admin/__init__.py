@@ -1,3 +1,3 @@
-from observability.admin import additions, exports, fixes, playground, review, runs, threads
+from observability.admin import additions, cache, exports, fixes, playground, review, runs, threads
 
-__all__ = ["additions", "exports", "fixes", "playground", "review", "runs", "threads"]
+__all__ = ["additions", "cache", "exports", "fixes", "playground", "review", "runs", "threads"]

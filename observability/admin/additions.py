@@ -22,7 +22,7 @@ def feedback_notes(request: HttpRequest, turns: Sequence[ChatLog]) -> dict[uuid.
 
 
 @extensions.document_sections.add("feedback", permission=_VIEW_FEEDBACK)
-def feedback_section(turn: ChatLog) -> object:
+def feedback_section(turn: ChatLog, may: extensions.May) -> object:
     return Feedback.objects.filter(turn=turn).values("rating", "note", "given_at", "handled").first()
 
 

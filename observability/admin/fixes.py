@@ -34,7 +34,7 @@ def fixes_of_run(request: HttpRequest, turn: ChatLog) -> SafeString | None:
 
 
 @extensions.document_sections.add("fixes", permission="observability.view_fix")
-def fixes_section(turn: ChatLog) -> object:
+def fixes_section(turn: ChatLog, may: extensions.May) -> object:
     return _shaped(turn)
 
 

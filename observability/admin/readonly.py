@@ -1,5 +1,6 @@
 """The base of the pages that show evidence, which nobody should be able to alter."""
 
+from collections.abc import Sequence
 from typing import Any, TypeVar, cast
 
 from django.contrib import admin, messages
@@ -23,7 +24,16 @@ class KeysFirstPaginator(Paginator[Any]):
         return page
 
 
-class RecordAdmin(admin.ModelAdmin[Row]):
+class GuardedAdmin(admin.ModelAdmin[Row]):
+    guarded_fields: Sequence[str] = ()
+    """Not shown to every reader. Django filters by any field in the URL, which would spell one out."""
+
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        is_guarded = lookup.partition("__")[0] in self.guarded_fields
+        return not is_guarded and super().lookup_allowed(lookup, value, request)
+
+
+class RecordAdmin(GuardedAdmin[Row]):
     """Deleting is left to `askai erase_thread` and retention: Django's way loads every related row."""
 
     page_template: str

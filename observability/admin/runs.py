@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
@@ -13,26 +13,30 @@ from django.utils.formats import localize
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
-from chat.models import ApiKey, CacheEntry, ChatLog
+from chat.models import ApiKey, ChatLog
+from chat.pipeline.run import Outcome
+from observability import cached
 from observability.admin.readonly import RecordAdmin
 from observability.console import formats, reports, run_page, search
 
 
 class TraitFilter(admin.SimpleListFilter):
     title = parameter_name = "kind"
-    TRAITS: dict[str, tuple[str, dict[str, Any]]] = {
-        "hit": ("Cache hit", {"cache_entry__isnull": False}),
-        "miss": ("Not from the cache", {"cache_entry__isnull": True}),
-        "follow-up": ("Follow-up", {"position__gt": 1}),
-        "provider": ("A provider failed", {"provider_failures__gt": 0}),
+    TRAITS = {
+        "hit": ("Cache hit", Q(cache_entry__isnull=False)),
+        "miss": ("Not from the cache", Q(cache_entry__isnull=True)),
+        "follow-up": ("Follow-up", Q(position__gt=1)),
+        "tokens": ("Used tokens", Q(input_tokens__gt=0) | Q(output_tokens__gt=0)),
+        "provider": ("A provider failed", Q(provider_failures__gt=0)),
+        "trouble": ("Degraded or failed", Q(outcome=Outcome.DEGRADED) | Q(status=ChatLog.Status.FAILED)),
     }
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         return [(name, label) for name, (label, _) in self.TRAITS.items()]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[ChatLog]) -> QuerySet[ChatLog]:
-        _, condition = self.TRAITS.get(self.value() or "", ("", {}))
-        return queryset.filter(**condition)
+        _, condition = self.TRAITS.get(self.value() or "", ("", Q()))
+        return queryset.filter(condition)
 
 
 class KeyFilter(admin.SimpleListFilter):
@@ -52,8 +56,9 @@ class ChatLogAdmin(RecordAdmin[ChatLog]):
     list_display = ["exchange", "result", "took", "tokens", "asked"]
     list_display_links = None
     list_filter = ["scope", "outcome", "status", TraitFilter, KeyFilter, "created_at"]
+    guarded_fields = ["error"]
     search_fields = ["question"]
-    search_help_text = "A trace id or its first eight digits, a thread id, or words of the question."
+    search_help_text = search.HELP
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[ChatLog], search_term: str
@@ -68,7 +73,7 @@ class ChatLogAdmin(RecordAdmin[ChatLog]):
     def result(self, turn: ChatLog) -> str:
         return render_to_string("admin/console/badges.html", {"turn": turn})
 
-    @admin.display(ordering="duration_ms")
+    @admin.display(ordering=F("duration_ms").asc(nulls_first=True))
     def took(self, turn: ChatLog) -> str:
         return formats.duration(turn.duration_ms)
 
@@ -109,8 +114,11 @@ class ChatLogAdmin(RecordAdmin[ChatLog]):
         turn = self.viewed(request, object_id)
         if not request.user.has_perm("chat.delete_cacheentry"):
             raise PermissionDenied
-        CacheEntry.objects.filter(run_page.cache_entry_of(turn)).delete()
-        self.message_user(request, "The entry is out of the cache. Its question will be answered afresh.")
+        if cached.behind(turn).delete()[0]:
+            self.message_user(request, "The entry is out of the cache. Its question will be answered afresh.")
+        else:
+            message = "Nothing was evicted: the cache has no entry for this question."
+            self.message_user(request, message, messages.WARNING)
         return _back_to(turn)
 
 

@@ -11,8 +11,9 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from chat.models import ChatLog, Checkpoint, Thread
-from observability import extensions, lookup
+from observability import disclosure, extensions, lookup
 from observability.admin.readonly import RecordAdmin
+from observability.console import search
 from observability.templatetags.console import badge
 
 TURNS_A_PAGE = 20  # Each may bring three answers to render, with its shadow pair.
@@ -32,11 +33,12 @@ class ThreadAdmin(RecordAdmin[Thread]):
     list_display_links = None
     list_filter = ["created_at"]
     sortable_by = ["turn_count", "created_at"]
+    guarded_fields = ["name", "inherited"]
     search_fields = ["name"]
-    search_help_text = "A thread id or key. For words of a question, use the box at the top."
+    search_help_text = "A thread id or key, a trace id, or words of a question."
 
     def has_view_permission(self, request: HttpRequest, obj: Thread | None = None) -> bool:
-        """A thread's page is made of its chat logs, and its id lets anyone continue it."""
+        """A thread's page is made of its chat logs."""
         return request.user.has_perms(["chat.view_thread", "chat.view_chatlog"])
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Thread]:
@@ -46,7 +48,7 @@ class ThreadAdmin(RecordAdmin[Thread]):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Thread], search_term: str
     ) -> tuple[QuerySet[Thread], bool]:
-        return queryset & lookup.threads_called(search_term.strip()) if search_term else queryset, False
+        return queryset.filter(pk__in=search.threads(search_term)) if search_term else queryset, False
 
     @admin.display(description="First question")
     def opening(self, thread: Thread) -> str:
@@ -57,7 +59,7 @@ class ThreadAdmin(RecordAdmin[Thread]):
     @admin.display(description="Thread id")
     def called(self, thread: Thread) -> str:
         mark = badge("fork" if thread.forked_from_id else "staff") if thread.by_staff else ""
-        return format_html("<code>{}</code> {}", Truncator(thread.name).chars(20), mark)
+        return format_html("<code>{}</code> {}", Truncator(thread.label).chars(20), mark)
 
     def page_context(self, request: HttpRequest, row: Thread) -> dict[str, Any]:
         turns = row.turns.select_related("checkpoint").order_by("created_at")
@@ -66,8 +68,9 @@ class ThreadAdmin(RecordAdmin[Thread]):
             read(request, page) for read in extensions.thread_inserts.allowed(request.user.has_perm).values()
         ]
         return {
-            "title": f"Thread {Truncator(row.name).chars(40)}",
+            "title": f"Thread {Truncator(row.label).chars(40)}",
             "thread": row,
+            "thread_id": disclosure.thread_id(row, request.user.has_perm),
             "page": page,
             "turns": [(turn, [found[turn.pk] for found in inserts if turn.pk in found]) for turn in page],
             "forks": row.forks.order_by("-created_at")[:FORKS_SHOWN],
@@ -79,13 +82,12 @@ class CheckpointAdmin(RecordAdmin[Checkpoint]):
     page_template = "admin/console/checkpoint_page.html"
     list_display = ["last_question", "through", "estimated_tokens", "created_at"]
     search_fields = ["question"]
-    search_help_text = "A thread id or key, or words of its last question."
+    search_help_text = "A thread id or key, or the trace id or words of its last question."
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Checkpoint], search_term: str
     ) -> tuple[QuerySet[Checkpoint], bool]:
-        by_words, _ = super().get_search_results(request, queryset, search_term)
-        return by_words | queryset.filter(thread__in=lookup.threads_called(search_term)), False
+        return queryset.filter(turn__in=search.turns(search_term)) if search_term else queryset, False
 
     def last_question(self, checkpoint: Checkpoint) -> str:
         return Truncator(checkpoint.question).chars(120)

@@ -98,7 +98,7 @@ def degraded_answers() -> Iterator[Trouble]:
             "Many answers are degraded.",
             "{} of the last {} fell back to quotes, or failed. Each run’s page says why.".format(*counts),
             "Answers are no longer degraded.",
-            reverse("admin:chat_chatlog_changelist", query={"scope__exact": "production", "kind": "miss"}),
+            reverse("admin:chat_chatlog_changelist", query={"scope__exact": "production", "kind": "trouble"}),
         )
 
 

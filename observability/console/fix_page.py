@@ -11,9 +11,8 @@ from django.http import HttpRequest
 
 from chat.models import CacheEntry, ChatLog
 from chat.pipeline import fixed
-from observability import investigations
+from observability import cached, investigations
 from observability.console import reports
-from observability.console.run_page import cache_entry_of
 from observability.fixes import entry, saving
 from observability.fixes.remedies import Kind, Remedy
 from observability.fixes.trials import Findings, Trial
@@ -105,7 +104,7 @@ class FixPage:
         last = msgspec.convert(proof["asked"].options, Trial).remedy if proof else None
         typed = self.request.POST or self.request.GET
         values = {last.kind: last.value} if last and not typed else {}
-        has_entry = CacheEntry.objects.filter(cache_entry_of(self.log)).exists()
+        has_entry = CacheEntry.objects.filter(cached.entry_of(self.log)).exists()
         return {
             "title": "Fix this answer",
             "turn": self.log,

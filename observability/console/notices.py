@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from datetime import timedelta
 from itertools import chain
 from typing import Literal, NamedTuple
+from urllib.parse import urlsplit
 
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
@@ -12,6 +14,7 @@ from chat.models import ChatLog, LinkCheck, Page
 from chat.runtime import loop
 from chat.turn import budget, saved_settings
 from observability.alerts import conditions
+from observability.console import links
 
 RECENT = timedelta(days=1)
 
@@ -23,11 +26,11 @@ class Notice(NamedTuple):
     """Markdown."""
 
 
-def current() -> Iterator[Notice]:
+def current(request: HttpRequest) -> Iterator[Notice]:
     config = loop.wait(saved_settings.current())
     settings = f"[RAG settings]({reverse('admin:chat_ragsettings_changelist')})"
     troubles = chain.from_iterable(conditions.survey(conditions.every()).values())
-    yield from dict.fromkeys(map(_notice_of, troubles))
+    yield from dict.fromkeys(_notice_of(request, trouble) for trouble in troubles)
     if budget.of_evaluations(config).is_spent():
         yield Notice(
             "info",
@@ -49,7 +52,7 @@ def current() -> Iterator[Notice]:
         yield Notice(
             "warning",
             "A page’s link is dead." if count == 1 else f"The links to {count:,} pages are dead.",
-            f"A citation would not open on your site. [See which]({dead}).",
+            f"[Some citations]({dead}) would not open on your site.",
         )
     if not Page.objects.exists():
         yield Notice(
@@ -63,6 +66,7 @@ def current() -> Iterator[Notice]:
         )
 
 
-def _notice_of(trouble: conditions.Trouble) -> Notice:
-    link = f" [Take a look]({trouble.path})." if trouble.path != conditions.OVERVIEW else ""
+def _notice_of(request: HttpRequest, trouble: conditions.Trouble) -> Notice:
+    leads_on = trouble.path != conditions.OVERVIEW and links.may_open(request, urlsplit(trouble.path).path)
+    link = f" [Take a look]({trouble.path})." if leads_on else ""
     return Notice("warning", trouble.headline, trouble.advice + link)

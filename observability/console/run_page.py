@@ -2,25 +2,20 @@
 
 from typing import Any
 
-from django.db.models import Q
 from django.http import HttpRequest
 from django.utils.text import Truncator
 
 from chat.models import CacheEntry, ChatLog
-from observability import extensions, lookup
+from observability import cached, disclosure, extensions, lookup
 from observability.console import costs, recorded, reports
 from observability.models import Feedback
 
 HISTORY_SHOWN = 20
 
 
-def cache_entry_of(turn: ChatLog) -> Q:
-    """The entry that served this turn, or that it wrote."""
-    return Q(pk=turn.cache_entry_id) if turn.cached else Q(turn=turn)
-
-
 def context(request: HttpRequest, turn: ChatLog) -> dict[str, Any]:
-    user, steps = request.user, list(turn.steps.all())
+    user = request.user
+    steps = disclosure.steps(turn, user.has_perm)
     panels = extensions.run_panels.allowed(user.has_perm)
     found = {
         "title": Truncator(turn.question).chars(110),
@@ -64,9 +59,12 @@ def _neighbours(turn: ChatLog) -> dict[str, ChatLog | None]:
 
 def _cache(turn: ChatLog) -> dict[str, Any]:
     writer = ChatLog.objects.filter(served_again=turn).first()
+    has_entry = CacheEntry.objects.filter(cached.entry_of(turn)).exists()
+    times_served = turn.served_again.count()
     return {
-        "entry": CacheEntry.objects.filter(cache_entry_of(turn)).only("question").first(),
+        "has_entry": has_entry,
+        "rewritten": not has_entry and (turn.cached or times_served) and cached.behind(turn).exists(),
         "writer": writer,
         "saved": writer and costs.of_turn(writer),
-        "times_served": turn.served_again.count(),
+        "times_served": times_served,
     }

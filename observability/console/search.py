@@ -1,17 +1,17 @@
 """Finding runs from whatever the owner has: a trace id or its start, a thread id, words of a question."""
 
 import itertools
-import re
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 
+from chat.models import ChatLog, Thread
 from observability import lookup
 from observability.extensions import May
 
+HELP = "A trace id or its first eight digits, a thread id or key, or words of the question."
 MAX_WORDS = 12  # A whole pasted question is found by its first words; each further one costs a comparison.
-_START_OF_ID = re.compile(r"[0-9a-f]{8,32}", re.IGNORECASE)
 
 
 def _mentioning(word: str) -> Q:
@@ -27,12 +27,22 @@ def matching(text: str) -> Q:
     text = text.strip()
     words = text.replace("\0", " ").split()[:MAX_WORDS]
     condition = Q(*map(_mentioning, words))
-    if _START_OF_ID.fullmatch(digits := text.replace("-", "")):
+    for digits in lookup.references_in(text):
         condition |= Q(pk__range=(digits.ljust(32, "0"), digits.ljust(32, "f")))
     # Fetched first: a subquery under an OR would keep Postgres from using any index.
     if threads := list(lookup.threads_called(text).values_list("pk", flat=True)):
         condition |= Q(thread__in=threads)
     return condition
+
+
+def turns(text: str) -> QuerySet[ChatLog]:
+    return ChatLog.objects.filter(matching(text))
+
+
+def threads(text: str) -> QuerySet[Thread]:
+    """One whose turns have all expired is still found by its id."""
+    called = lookup.threads_called(text.strip())
+    return called if called.exists() else Thread.objects.filter(pk__in=turns(text).values("thread"))
 
 
 def destination(text: str, may: May) -> str:

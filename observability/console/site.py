@@ -1,16 +1,18 @@
 """Django's admin site, with the overview as its home page and a search box on every page."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path
 from django.views.generic import RedirectView
 
-from observability.console import deletion, navigation, overview, search
+from observability.console import deletion, links, navigation, overview, search
 
 
 def _moved_to(name: str) -> Callable[..., HttpResponseBase]:
@@ -35,6 +37,27 @@ class ConsoleSite(admin.AdminSite):
             path("observability/feedback/<uuid:turn>/change/", _moved_to("admin:ratings")),
             *super().get_urls(),
         ]
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        @functools.wraps(view)
+        def page(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+            try:
+                response: HttpResponse = view(request, *args, **kwargs)
+            except PermissionDenied:
+                reason = "You have no permission for that. A superuser can give it to you."
+                response = self._refusal(request, 403, "No permission", reason)
+            except Http404:
+                reason = "There is no such page. What it showed may have expired, or been erased."
+                response = self._refusal(request, 404, "Not found", reason)
+            if isinstance(response, TemplateResponse) and not getattr(request.user, "is_superuser", False):
+                response.content = links.without_refused(request, response.rendered_content)
+            return response
+
+        return super().admin_view(page, cacheable)
+
+    def _refusal(self, request: HttpRequest, status: int, title: str, reason: str) -> TemplateResponse:
+        context = self.each_context(request) | {"title": title, "reason": reason}
+        return TemplateResponse(request, "admin/console/refused.html", context, status=status)
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         context = super().each_context(request)

@@ -7,7 +7,7 @@ import msgspec
 
 from chat.models import ChatLog
 from chat.pipeline.run import StepReport
-from chat.turn.request import is_uuid
+from observability import disclosure
 from observability.export.records import ModelCall, Record
 
 Span = dict[str, Any]
@@ -52,9 +52,9 @@ class Trace:
         return self._span("turn", TRACE_NAME, 0, turn.duration_ms or 0, fields)
 
     def _about(self) -> dict[str, object]:
-        turn, name = self._turn, self._turn.thread.name
+        turn = self._turn
         about = {field: getattr(turn, field) for field in _FROM_THE_LOG} | {
-            "thread_id": turn.thread_id.hex if is_uuid(name) else name,  # In UUID form it is a secret.
+            "thread_id": turn.thread.label,
             "trace_scope": turn.scope,
             "started_at": turn.created_at,
             "result_count": turn.evidence_count,
@@ -68,11 +68,7 @@ class Trace:
         return about
 
     def _step(self, place: int, step: StepReport) -> Span:
-        details = {
-            name: value
-            for name, value in step.details.items()  # An owner's engine may report a draft as a detail.
-            if self._with_prompts or name == "reported_as" or not isinstance(value, str)
-        }
+        details = step.details if self._with_prompts else disclosure.without_text(step.details)
         fields: dict[str, object] = {"metadata": details | {"mapping": step.mapping, "status": step.status}}
         if step.error or step.status == "cancelled":
             fields |= _trouble(step.error or step.status, fatal=step.status == "failed")
@@ -120,8 +116,7 @@ def _attribute(key: str, value: object) -> dict[str, object]:
 
 
 def _trouble(error: str, *, fatal: bool) -> dict[str, str]:
-    """Only an error's opening, such as `HTTP 429`. The rest can quote a prompt or a key."""
-    return {"level": "ERROR" if fatal else "WARNING", "status_message": error.partition(": ")[0]}
+    return {"level": "ERROR" if fatal else "WARNING", "status_message": disclosure.opening(error)}
 
 
 def _clipped(text: str) -> str:

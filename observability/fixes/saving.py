@@ -9,10 +9,10 @@ from django.utils import timezone
 from chat.corpus.fixes import rules
 from chat.corpus.index import store
 from chat.corpus.queries import Asked
-from chat.models import CacheEntry, RagSettings, Source
+from chat.models import RagSettings, Source
 from chat.pipeline.run import Outcome
 from chat.turn import saved_settings
-from observability.console.run_page import cache_entry_of
+from observability import cached
 from observability.fixes import cases
 from observability.fixes.remedies import Kind, Remedy
 from observability.fixes.trying import Attempt
@@ -34,7 +34,7 @@ def save(turn: Subject, tried: Attempt, *, by: str) -> Fix:
             fix.settings_before = {name: _setting(name) for name in remedy.settings}
             saved_settings.save(**remedy.settings)
         elif remedy.kind is Kind.EVICT:
-            CacheEntry.objects.filter(cache_entry_of(turn.log)).delete()
+            cached.behind(turn.log).delete()
         elif remedy.kind is Kind.SYNC:
             Source.objects.update(synced_at=None)  # Which makes each one due.
         fix.save()

@@ -20,7 +20,7 @@ from chat.providers import reranking
 from chat.providers.messages import ModelReply, ModelRequest
 from chat.runtime import loop
 from chat.turn import saved_settings
-from observability.console.run_page import cache_entry_of
+from observability import cached
 from observability.diagnosis import earlier, likeliest
 from observability.fixes.remedies import Kind, Remedy
 from observability.replay import rerun, subject
@@ -107,7 +107,7 @@ async def _attempts(turn: Subject, remedies: list[Remedy], in_force: Rules) -> l
 def _candidates(turn: Subject) -> Iterator[Remedy]:
     """The narrowest first."""
     asked = fixed.asked(turn.input)
-    if CacheEntry.objects.filter(cache_entry_of(turn.log)).exists():
+    if CacheEntry.objects.filter(cached.entry_of(turn.log)).exists():
         yield Remedy(Kind.EVICT, asked)
     if any(map(_has_edits, Source.objects.all())):
         yield Remedy(Kind.SYNC, asked)

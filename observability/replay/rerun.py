@@ -21,6 +21,7 @@ from chat.turn.meter import Meter
 from observability.replay.recorded import RecordedPorts, calls_of
 
 Work = Callable[[Run, ModelPort, SearchPort], Awaitable[object]]
+OVERDUE = "It ran past its deadline."
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +71,7 @@ async def _execute(run: Run, ports: RecordedPorts, work: Work) -> Rerun:
     except db.Unavailable:
         raise  # It says nothing of the run.
     except TimeoutError:
-        return Rerun(run, ports, "It ran past its deadline.")
+        return Rerun(run, ports, OVERDUE)
     except Exception as error:
         return Rerun(run, ports, describe(error))
     return Rerun(run, ports)

@@ -98,16 +98,22 @@ async def _with_changes(turn: Subject, changes: Changes) -> Replay:
 def _compared(log: ChatLog, again: Rerun, notes: list[str], divergence: Divergence | None = None) -> Replay:
     result = again.run.result
     answer, outcome = (result.answer, result.outcome.value) if result else ("", "failed")
+    is_same = answer == log.answer if result else _failed_alike(log, again.error)
+    failed = "The replay failed as the turn did" if is_same else "The replay failed"
     return _report(
         log,
-        Verdict.IDENTICAL if result and answer == log.answer else Verdict.DIFFERS,
+        Verdict.IDENTICAL if is_same else Verdict.DIFFERS,
         answer=answer,
         outcome=outcome,
         diff=diff(log.answer, answer),
         divergence=divergence,
         live_calls=tuple(again.ports.live_calls),
-        notes=(*notes, f"The replay failed: {again.error}") if again.error else tuple(notes),
+        notes=(*notes, f"{failed}: {again.error}") if again.error else tuple(notes),
     )
+
+
+def _failed_alike(log: ChatLog, error: str) -> bool:
+    return log.error.startswith(TimeoutError.__name__) if error == rerun.OVERDUE else log.error == error
 
 
 def _report(log: ChatLog, verdict: Verdict, **found: Any) -> Replay:

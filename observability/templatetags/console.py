@@ -2,11 +2,13 @@
 
 import pyromark
 from django import template
+from django.contrib.auth.models import User
 from django.template.loader import render_to_string
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
 from chat.pipeline import markdown
+from observability import disclosure
 from observability.console import formats
 from observability.diffs import word_diff
 from observability.layers import LAYERS
@@ -14,6 +16,7 @@ from observability.layers import LAYERS
 register = template.Library()
 for number_format in (formats.duration, formats.compact, formats.percent, formats.money):
     register.filter(number_format)
+register.filter(disclosure.opening)
 
 _DIFF_ELEMENTS = {"same": "span", "removed": "del", "added": "ins"}
 
@@ -35,6 +38,11 @@ def diff(before: str, after: str) -> SafeString:
 def rendered(answer: str) -> SafeString:
     """An answer as the widget shows it. The renderer has HTML, images and script links turned off."""
     return format_html('<div class="answer">{}</div>', mark_safe(markdown.to_html(answer, {})))
+
+
+@register.filter
+def error_for(error: str, user: User) -> str:
+    return disclosure.error(error, user.has_perm)
 
 
 @register.filter

@@ -20,16 +20,22 @@ FORMATS = {
 }
 
 
+def _columns(request: HttpRequest) -> list[str]:
+    return ["size", "command", *(["downloads"] if request.user.has_perm("shadow.view_savedcase") else [])]
+
+
 @admin.register(SavedDataset)
 class DatasetAdmin(admin.ModelAdmin[SavedDataset]):
-    list_display = ["name", "description", "size", "command", "downloads"]
     search_fields = ["name"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[SavedDataset]:
         return super().get_queryset(request).annotate(case_count=Count("cases"))
 
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        return ["name", "description", *_columns(request)]
+
     def get_readonly_fields(self, request: HttpRequest, obj: SavedDataset | None = None) -> list[Any]:
-        return ["size", "command", "downloads"] if obj else []
+        return _columns(request) if obj else []
 
     def get_urls(self) -> list[URLPattern]:
         route = rf"^(?P<key>[0-9]{{1,18}})/export\.(?P<suffix>{'|'.join(FORMATS)})$"
@@ -48,12 +54,21 @@ class DatasetAdmin(admin.ModelAdmin[SavedDataset]):
     def size(self, dataset: Any) -> str:
         listed = reverse("admin:shadow_savedcase_changelist", query={"dataset__id__exact": dataset.pk})
         new = reverse("admin:shadow_savedcase_add", query={"dataset": dataset.pk})
-        return format_html('<a href="{}">{}</a> · <a href="{}">add one</a>', listed, dataset.case_count, new)
+        return format_html(
+            '<a href="{}">{}</a> <a class="button plain" href="{}">Add one</a>',
+            listed,
+            dataset.case_count,
+            new,
+        )
 
     @admin.display(description="Run it")
     def command(self, dataset: SavedDataset) -> str:
         start = reverse("admin:shadow_savedevaluation_add", query={"dataset": dataset.pk})
-        return format_html('<a href="{}">Evaluate</a> · <code>askai evaluate {}</code>', start, dataset.name)
+        return format_html(
+            '<a class="button plain" href="{}">Evaluate</a> <code>askai evaluate {}</code>',
+            start,
+            dataset.name,
+        )
 
     @admin.display(description="Export")
     def downloads(self, dataset: SavedDataset) -> str:

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from chat.turn import saved_settings
-from observability import extensions
+from observability import disclosure, extensions
 from observability.admin.readonly import RecordAdmin
 from shadow.admin.case_form import Lines
 from shadow.models import Deploy, SavedDataset, SavedEvaluation
@@ -65,6 +65,7 @@ class EvaluationAdmin(RecordAdmin[SavedEvaluation]):
     ordering = ["-pk"]
     list_display = ["__str__", "dataset", "result", "tried", "requested_by", "requested_at"]
     list_filter = ["dataset"]
+    guarded_fields = ["conclusion", "summary"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[SavedEvaluation]:
         return super().get_queryset(request).select_related("dataset")
@@ -103,12 +104,16 @@ class EvaluationAdmin(RecordAdmin[SavedEvaluation]):
     def page_context(self, request: HttpRequest, row: SavedEvaluation) -> dict[str, Any]:
         from shadow.evaluation import report, saved  # Every command imports the admin, and needs neither.
 
-        shown = report.context(saved.load(row)) if row.summary else {}
-        return shown | {"row": row, "title": f"{row} of {row.dataset}"}
+        may = request.user.has_perm
+        shown = report.context(saved.load(row), may) if row.summary else {}
+        conclusion = row.conclusion if may(disclosure.TO_SEE_PROMPTS) else self.result(row)
+        return shown | {"row": row, "conclusion": conclusion, "title": f"{row} of {row.dataset}"}
 
     @admin.display(description="Result")
     def result(self, row: SavedEvaluation) -> str:
-        return row.conclusion or ("Running" if row.attempts else "Queued")
+        if row.summary and row.summary["complete"]:
+            return row.conclusion
+        return disclosure.opening(row.conclusion) or ("Running" if row.attempts else "Queued")
 
     @admin.display(description="Settings tried")
     def tried(self, row: SavedEvaluation) -> str:

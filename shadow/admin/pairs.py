@@ -17,7 +17,9 @@ from chat.models import ChatLog
 from chat.pipeline.markdown import without_citations
 from chat.runtime import loop
 from chat.turn import saved_settings
-from observability import extensions
+from observability import disclosure, extensions
+from observability.admin.readonly import GuardedAdmin
+from observability.console import search
 from shadow.models import ShadowRun
 from shadow.runs import queue
 
@@ -50,30 +52,38 @@ def _may_add_case(request: HttpRequest) -> bool:
 @extensions.run_panels.add("shadow", permission=VIEW)
 def panel(request: HttpRequest, turn: ChatLog) -> SafeString | None:
     pair = ShadowRun.objects.filter(turn=turn).first()
-    return render_to_string("admin/shadow/pair_panel.html", _context(pair)) if pair else None
+    return render_to_string("admin/shadow/pair_panel.html", _context(pair), request) if pair else None
 
 
 @extensions.thread_inserts.add("shadow", permission=VIEW)
 def inserts(request: HttpRequest, turns: Sequence[ChatLog]) -> dict[uuid.UUID, SafeString]:
     offer = _may_add_case(request)
     return {
-        pair.turn_id: render_to_string("admin/shadow/pair_folded.html", _context(pair, offer_case=offer))
+        pair.turn_id: render_to_string(
+            "admin/shadow/pair_folded.html", _context(pair, offer_case=offer), request
+        )
         for pair in ShadowRun.objects.filter(turn__in=turns)
     }
 
 
 @extensions.document_sections.add("shadow", permission=VIEW)
-def section(turn: ChatLog) -> dict[str, Any] | None:
-    pair = ShadowRun.objects.filter(turn=turn).first()
-    return {name: getattr(pair, name) for name in _DOCUMENTED} if pair else None
+def section(turn: ChatLog, may: extensions.May) -> dict[str, Any] | None:
+    if (pair := ShadowRun.objects.filter(turn=turn).first()) is None:
+        return None
+    if not may(disclosure.TO_SEE_PROMPTS):  # The settings have the owner's instructions to the Writer.
+        pair.primary_settings = pair.baseline_settings = {}
+        pair.error, pair.judge_error = disclosure.opening(pair.error), disclosure.opening(pair.judge_error)
+    return {name: getattr(pair, name) for name in _DOCUMENTED}
 
 
 @extensions.backlogs.add("Shadow runs", permission=VIEW)
 def backlog() -> extensions.Backlog | None:
     found = queue.pending().aggregate(waiting=Count("*"), oldest=Min("created_at"))
-    if not (found["waiting"] or loop.wait(saved_settings.current()).shadow_mode_enabled):
+    config = loop.wait(saved_settings.current())
+    if not (found["waiting"] or config.shadow_mode_enabled):
         return None
-    return extensions.Backlog(**found, url=reverse("admin:shadow_shadowrun_changelist"))
+    url = reverse("admin:shadow_shadowrun_changelist")
+    return extensions.Backlog(**found, problem=queue.why_stopped(config), url=url)
 
 
 class AnswersFilter(admin.SimpleListFilter):
@@ -89,15 +99,26 @@ class AnswersFilter(admin.SimpleListFilter):
 
 
 @admin.register(ShadowRun)
-class ShadowRunAdmin(admin.ModelAdmin[ShadowRun]):
+class ShadowRunAdmin(GuardedAdmin[ShadowRun]):
     list_display = ["question", "answers", "index_changed_mark", "thread", "created_at"]
     list_filter = [AnswersFilter, "status", "index_changed"]
     list_select_related = ["turn"]
+    guarded_fields = ["error", "judge_error", "primary_settings", "baseline_settings"]
     search_fields = ["turn__question"]
+    search_help_text = search.HELP
     ordering = ["-created_at"]
     list_per_page = 50
     show_facets = admin.ShowFacets.NEVER
     actions = None
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[ShadowRun], search_term: str
+    ) -> tuple[QuerySet[ShadowRun], bool]:
+        return queryset.filter(turn__in=search.turns(search_term)) if search_term else queryset, False
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
+        stopped = queue.why_stopped(loop.wait(saved_settings.current()))
+        return super().changelist_view(request, {"stopped": stopped})
 
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any

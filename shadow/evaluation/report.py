@@ -7,6 +7,8 @@ from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
 from chat.pipeline import markdown
+from observability import disclosure
+from observability.extensions import May
 from shadow.evaluation import tables
 from shadow.evaluation.evaluation import Evaluation
 from shadow.evaluation.results import Result
@@ -19,6 +21,11 @@ GROUPS = ("Could not be scored", "Got worse", "Got better", "Failed", "Passed")
 @dataclass(frozen=True, slots=True)
 class Shown:
     result: Result
+    may: May
+
+    @property
+    def fault(self) -> str:
+        return disclosure.error(self.result.fault, self.may)
 
     @property
     def html(self) -> SafeString:
@@ -32,15 +39,15 @@ class Shown:
 
 def render(evaluation: Evaluation) -> str:
     conclusion = {"conclusion": tables.conclusion(evaluation)}
-    return render_to_string("shadow/report.html", context(evaluation) | conclusion)
+    return render_to_string("shadow/report.html", context(evaluation, lambda permission: True) | conclusion)
 
 
-def context(evaluation: Evaluation) -> dict[str, Any]:
+def context(evaluation: Evaluation, may: May) -> dict[str, Any]:
     """What the file and the admin's page both show."""
     groups: dict[str, list[tuple[Shown | None, Shown]]] = {name: [] for name in (BROKEN, *GROUPS)}
     for old, new in evaluation.pairs():
         name = BROKEN if new.case.id in evaluation.broken else _group(old, new)
-        groups[name].append((Shown(old) if old else None, Shown(new)))
+        groups[name].append((Shown(old, may) if old else None, Shown(new, may)))
     return {
         "evaluation": evaluation,
         "tables": tables.tables(evaluation),

@@ -7,7 +7,7 @@ from typing import Any
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
-from chat.models import ChatLog
+from chat.models import ChatLog, Counter
 from chat.pipeline.config import RagConfig
 from chat.pipeline.run import Outcome
 from chat.turn import limits
@@ -40,6 +40,21 @@ def begin_attempt(pair: ShadowRun, daily_limit: int) -> bool:
                 return False
         ShadowRun.objects.filter(pk=pair.pk).update(attempts=pair.attempts + 1)
     return True
+
+
+def why_stopped(config: RagConfig) -> str:
+    """Why turns get no pair just now. Empty if they do."""
+    if not config.shadow_mode_enabled:
+        return "Shadow mode is off, so no new pairs are made."
+    if not config.shadow_sample_rate:
+        return "shadow_sample_rate is 0, so no new pairs are made."
+    used = Counter.objects.filter(name=COUNTER, period=limits.today()).values_list("used", flat=True).first()
+    if (used or 0) < config.shadow_daily_limit:
+        return ""
+    return (
+        f"Today’s shadow_daily_limit of {config.shadow_daily_limit:,} is reached. Until midnight UTC, or"
+        " until you raise it, queued pairs are dropped without being run."
+    )
 
 
 def drop_unstarted() -> None:

@@ -41,6 +41,21 @@ def test_an_agent_goes_from_a_reference_to_a_saved_fix(agent, visitor):
     assert "saved already" in agent.error("save_fix", **run, trial=tried["trial"])
 
 
+def test_a_key_that_may_only_view_runs_gets_no_secret_and_no_providers_words(
+    agent, server, visitor, with_model
+):
+    with_model.script(writer=[400])
+    reply = visitor.ask(QUESTION)
+    reader = Staff(server, staff_key("view_chatlog"))
+
+    whole, part = (
+        str(each.data("show_run", trace_id=reply.trace_id, recording=True)) for each in (agent, reader)
+    )
+
+    for private in (reply.done["thread_id"], "upstream-detail"):
+        assert (private in whole, private in part) == (True, False)
+
+
 def test_only_saving_is_marked_as_a_change_and_only_staff_see_these_tools(agent, server, visitor):
     assert [name for name, tool in agent.tools().items() if not tool.annotations.read_only_hint] == [
         "save_fix"

@@ -129,6 +129,19 @@ def test_the_daily_cap_is_exact_with_several_workers(visitor, with_model, config
     assert with_model.stages().count("writer") == 8 + 3
 
 
+def test_the_console_says_why_pairs_stop(visitor, with_model, configure, admin_client):
+    def says(words):
+        return [words in admin_client.get(url).text for url in ("/admin/shadow/shadowrun/", "/admin/")]
+
+    configure(shadow_daily_limit=1)
+    visitor.ask(QUESTION)
+    assert says("is reached") == [False, False]
+    on_another_worker()
+    assert says("shadow_daily_limit of 1 is reached") == [True, True]
+    configure(shadow_mode_enabled=False)
+    assert says("Shadow mode is off") == [True, False]
+
+
 def test_a_stalled_baseline_holds_up_no_visitor_and_is_not_run_twice(visitor, with_model):
     asked, released = threading.Event(), threading.Event()
 

@@ -28,10 +28,15 @@ def test_config_sets_shows_and_restores(transactional_db, capsys):
     [
         ("hyde_enable=true", "Did you mean hyde_enabled"),
         ("hyde_enabled", "not KEY=VALUE"),
-        ("hyde_enabled=maybe", "Expected `bool`"),
-        ("semantic_cache_threshold=1.5", "<= 1"),
+        ("hyde_enabled=maybe", "must be true or false"),
+        ("semantic_cache_threshold=1.5", "must be a number from 0 to 1"),
         ("semantic_cache_threshold=nan", "semantic_cache_threshold cannot be"),
-        ("visitor_daily_limit=-1", ">= 0"),
+        ("visitor_daily_limit=-1", "must be a whole number from 0 to 2,000,000,000"),
+        ("run_timeout_seconds=0", "must be a number above 0, and at most 600"),
+        ("model_reasoning_effort=some", "must be one of .*medium"),
+        pytest.param("site_name=" + "x" * 501, "must be text of at most 500 characters", id="long"),
+        *((f"pipeline_engine={path}", "full path") for path in (".foo.bar", "foo", "a..b", "a b.c", ":")),
+        ("pipeline_engine=tests.support.broken_engine.answer", "importing it raised KeyError"),
         ("model=gpt", "provider:model"),
         ("pipeline_engine=no.such.engine", "No module named"),
     ],
@@ -57,10 +62,11 @@ def test_the_admin_form_saves_only_what_was_changed_on_it(transactional_db, admi
     shown = {f"initial-{name}": value for name, value in form.initial.items()} | form.initial
     saved_settings.save(shadow_daily_limit=9)
 
-    refused = admin_client.post(SETTINGS_PAGE, shown | {"shadow_sample_rate": 2})
+    refused = admin_client.post(SETTINGS_PAGE, shown | {"shadow_sample_rate": 2, "pipeline_engine": ".a.b"})
     admin_client.post(SETTINGS_PAGE, shown | {"hyde_enabled": "on"})
 
     assert "shadow_sample_rate cannot be 2" in refused.text
+    assert "must be builtin, or a function" in refused.text
     assert RagSettings.objects.get().values == {"shadow_daily_limit": 9, "hyde_enabled": True}
 
 

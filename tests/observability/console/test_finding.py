@@ -64,3 +64,31 @@ def test_a_fork_does_not_make_an_id_ambiguous_but_another_visitor_does(db):
 def test_an_unknown_thread_is_said_to_be(name, db):
     with pytest.raises(lookup.NotFoundError, match="No thread"):
         lookup.find_thread(name)
+
+
+@pytest.mark.parametrize(
+    "copied", ["Ref {}", "Ref{}", "ref:\n{}", "編號 {}", "编号：{}", "It went wrong. Reference: {}", "“{}”."]
+)
+def test_a_reference_is_found_as_a_visitor_copies_it(copied, admin_client):
+    turn, _ = logged("Why?"), logged("How?")
+
+    assert admin_client.get("/admin/find/", {"q": copied.format(turn.trace_id)}).url == url_of(turn)
+    assert found(admin_client, copied.format(f"{turn.trace_id[:9]}…")) == ["Why?"]
+    assert lookup.find_turn(copied.format(turn.trace_id)) == turn
+
+
+def test_a_few_digits_are_enough_after_the_widgets_word(admin_client):
+    logged("Why?", id=uuid.UUID("8300" + "a" * 28))
+
+    assert (found(admin_client, "Ref 8300…"), found(admin_client, "8300")) == (["Why?"], [])
+
+
+@pytest.mark.parametrize("name", ["chat/chatlog", "chat/thread", "chat/checkpoint", "shadow/shadowrun"])
+def test_every_list_of_turns_is_searched_in_the_same_ways(name, site, visitor, configure, admin_client):
+    configure(shadow_mode_enabled=True, context_window_tokens=256, checkpoint_threshold_ratio=0)
+    turn = visitor.ask("What is an ETF?").log
+    visitor.ask("How do I install Docker?")
+
+    for text in (turn.thread.name, turn.thread_id.hex, f"Ref {turn.trace_id}", "etf what"):
+        (row,) = Page(admin_client, f"/admin/{name}/", q=text).all("#result_list tbody tr")
+        assert turn.question in row

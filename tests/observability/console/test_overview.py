@@ -45,6 +45,28 @@ def test_each_figure_leads_to_the_runs_behind_it(traffic, admin_client):
     assert runs(page.links(".tiles")[2::2]) == [["Hit"], ["Broke"]]
 
 
+def test_a_bar_leads_to_the_runs_that_it_counts_as_its_total_does(traffic, admin_client):
+    page = Page(admin_client, "/admin/")
+    counted = {
+        "Latency": (1, ["Ran"] * 3),
+        "Cache hits": (2, ["Hit"]),
+        "Tokens": (3, ["Ran"] * 3),
+        "Provider failures": (4, ["Broke"]),
+    }
+
+    for title, (tile, questions) in counted.items():
+        for link in (page.links(f"svg[aria-label^='{title}']")[-1], page.links(".tiles")[tile]):
+            assert Page(admin_client, link).all("#result_list .question") == questions
+
+
+def test_a_run_without_a_time_is_not_the_slowest(traffic, admin_client):
+    logged("Running", status="running", outcome="")
+
+    assert Page(admin_client, "/admin/chat/chatlog/", o="-2").all(".question")[::7] == ["Trial", "Running"]
+    slowest_first = Page(admin_client, Page(admin_client, "/admin/").links(".tiles")[1])
+    assert slowest_first.all(".field-took") == ["3 s", "200 ms", "100 ms"]
+
+
 def test_notices_appear_only_while_they_are_true(
     site, new_visitor, configure, with_model, admin_client, settings
 ):

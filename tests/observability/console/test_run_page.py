@@ -132,6 +132,19 @@ def test_a_live_replay_shows_what_differs(retried, with_model, admin_client):
     assert (page.all("#replay del"), page.all("#replay ins")) == (["share"], ["stock"])
 
 
+def test_a_live_replay_that_fails_as_the_turn_did_does_not_differ(site, visitor, configure, admin_client):
+    configure(pipeline_engine="tests.support.engines.crashing")
+    alike, unlike = (visitor.ask("What is an ETF?").log for _ in range(2))
+    ChatLog.objects.filter(pk=unlike.pk).update(error="KeyError: 'another'")
+    for turn in (alike, unlike):
+        admin_client.post(url_of(turn, "investigate"), {"action": "live"})
+    investigations.run_pending()
+
+    assert "Live replay identical" in (shown := Page(admin_client, alike).text("#replay .entry"))
+    assert "failed as the turn did: RuntimeError: the engine broke" in shown
+    assert "Live replay differs" in Page(admin_client, unlike).text("#replay .entry")
+
+
 def test_a_diagnosis_takes_what_was_expected_and_names_a_cause(retried, admin_client):
     admin_client.post(url_of(retried, "investigate"), {"action": "diagnose", "text": "listed in Reykjavik"})
     investigations.run_pending()

@@ -190,6 +190,18 @@ def test_large_turns_are_split_between_requests_that_fit(langfuse):
     assert 2 <= langfuse.requests.count("traces") <= 3
 
 
+def test_trying_again_counts_and_hastens_an_export_that_only_waits(langfuse):
+    logs = queued(1)
+    Export.objects.update(attempts=1, error="HTTP 503", not_before=timezone.now() + timedelta(hours=1))
+    retry = {"action": "retry", "_selected_action": Export.objects.get().pk}
+    staff, url = staff_client("change_export"), reverse("admin:observability_export_changelist")
+
+    assert "again in a moment: 1." in staff.post(url, retry, follow=True).text
+    export()
+    assert_arrived_once(langfuse, logs)
+    assert "no longer wait" in staff.post(url, retry, follow=True).text
+
+
 def test_staff_see_what_is_stuck_and_can_send_it_again(langfuse):
     logs = queued(1, "poison")
     langfuse.poison["poison"] = 400
