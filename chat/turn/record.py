@@ -111,9 +111,8 @@ class Turn:
     def _note_run(self, run: Run, meter: Meter) -> None:
         log, usage = self.log, meter.usage
         log.input_tokens, log.output_tokens = usage.input, usage.output
-        log.provider_failures = sum(
-            bool(call.error) and budget.BUDGET_SPENT not in call.error for call in run.model_calls
-        )
+        failed = [call for call in run.model_calls if call.error and budget.BUDGET_SPENT not in call.error]
+        log.provider_failures = len(failed) + sum(len(c.reply.retried) for c in run.model_calls if c.reply)
         self.rows += [*meter.charges, Recording(turn_id=log.id, data=run)]
         self.rows += [
             Step(turn_id=log.id, position=place, **{name: getattr(step, name) for name in step.__slots__})

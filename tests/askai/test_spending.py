@@ -28,7 +28,7 @@ def test_a_crowd_that_is_still_arriving_as_the_run_ends_makes_no_other(trials):
 def test_a_crowd_keeps_to_a_small_budget(trials):
     report = trials.small_budget()
 
-    assert 7000 <= report["billed"] == report["counted"] <= 11_000
+    assert 9000 <= report["billed"] == report["counted"] <= 11_000
     assert report["outcomes"].keys() == {"answered", "degraded"}
     assert (report["calls"], report["held"]) == (2 * report["outcomes"]["answered"], 0)
 

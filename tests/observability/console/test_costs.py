@@ -55,6 +55,7 @@ def test_tokens_with_no_price_are_never_shown_as_free(site, with_model, visitor,
     [
         "anthropic:claude-haiku-4-5",
         "gemini:gemini-2.5-flash",
+        "azure:gpt-4o-mini",
         "groq:llama-3.3-70b-versatile",
         "openrouter:openai/gpt-4o-mini",
     ],

@@ -247,3 +247,15 @@ def test_the_page_and_the_document_show_how_a_question_was_understood(
     assert (first["second_look"], last["second_look"]) == (False, True)
     assert first["corrections"] == {"sourdugh": "sourdough"}
     assert f"odds {first['odds']:+.1f}" in page.text("#evidence")
+
+
+def test_a_failure_that_a_retry_covered_is_shown_and_counted(site, visitor, with_model, admin_client):
+    with_model.script(writer=[503])
+    reply = visitor.ask("How does sourdough bread rise?")
+
+    page = Page(admin_client, reply.log)
+
+    assert (reply.outcome, reply.log.provider_failures) == ("answered", 1)
+    assert page.all("#calls summary .badge") == ["retried"]
+    assert "503" in page.text("#calls .problem")
+    assert "503" in page.text("#steps .problem")
