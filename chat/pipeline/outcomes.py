@@ -43,6 +43,7 @@ async def degraded(run: Context, plan: Plan, findings: Findings) -> RunResult:
 def declined(run: Context, plan: Plan, findings: Findings) -> RunResult:
     words, config = WORDING[plan.language], run.config
     answer = citations.as_text(config.decline_message) if config.decline_message else words.declining
+    answer = words.weakened if findings.is_weakened else answer
     answer += words.closest * bool(findings.related)
     if config.contact_url:
         answer += f"\n\n{markdown.link(words.contact, config.contact_url)}"

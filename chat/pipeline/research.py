@@ -19,6 +19,8 @@ from chat.pipeline.replies import read_json, schema_of
 from chat.providers.errors import ProviderError
 from chat.text import english
 
+RANKERS = ("embedding", "reranker")
+"""A search that went without one of these may have missed the answer."""
 MAX_REWORDINGS = 3
 MAX_EXPANSION_LENGTH = 600
 
@@ -41,6 +43,10 @@ class Findings:
     """False if the evidence is only fit for a model to judge, and not to be quoted."""
     resembles: str = ""
     """The kind of remark that the message seems to be, in which case it has no evidence."""
+
+    @property
+    def is_weakened(self) -> bool:
+        return not set(RANKERS).isdisjoint(self.failed)
 
     def for_prompt(self, asked: str) -> dict[str, str]:
         """The visitor's own words are always there, so that a rewrite that lost them can be noticed."""

@@ -14,6 +14,9 @@ class Wording:
     sections: str = "The page goes on to cover: "
     nothing_on: str = "I found nothing on “{side}”."
     declining: str = "I couldn't find an answer to that on this site."
+    weakened: str = (
+        "I can't search the site fully just now, and may have missed the answer. Please try again later."
+    )
     closest: str = " These pages come closest."
     contact: str = "Get in touch"
 
@@ -54,6 +57,7 @@ _TRADITIONAL = Wording(
     sections="這一頁還談到：",
     nothing_on="找不到關於「{side}」的內容。",
     declining="我在這個網站上找不到這個問題的答案。",
+    weakened="目前無法完整搜尋這個網站，可能漏掉了答案，請稍後再試。",
     closest="以下是最接近的頁面。",
     contact="聯絡我們",
     listing_none="{period}沒有找到文章。",

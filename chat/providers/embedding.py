@@ -30,7 +30,6 @@ BATCH_SECONDS = 120
 REST_SECONDS = 15
 """How long questions go without a server that has hung, so that only one turn in many waits for it."""
 REMEMBERED = 512
-MAX_JOBS = 256
 
 _converter = functools.cache(opencc.OpenCC)
 
@@ -126,7 +125,7 @@ def forget() -> None:
 async def warm_up(embedder: Embedder | None = None) -> None:
     embedder = embedder or configured()
     if not embedder.server:
-        await local.model(embedder.name, MAX_JOBS).loaded()
+        await local.model(embedder.name).loaded()
 
 
 async def embed_question(text: str, embedder: Embedder | None = None) -> Floats:
@@ -138,7 +137,7 @@ async def embed_question(text: str, embedder: Embedder | None = None) -> Floats:
         if embedder.server:
             vector = await _ask_unless_resting(embedder, prompt)
         else:
-            vector = unit(await local.model(embedder.name, MAX_JOBS).run(lambda model: model.embed(prompt)))
+            vector = unit(await local.model(embedder.name).run(lambda model: model.embed(prompt)))
         _remembered[key] = vector
         if len(_remembered) > REMEMBERED:
             del _remembered[next(iter(_remembered))]
@@ -157,9 +156,8 @@ def passage_embedder() -> Iterator[Callable[[Sequence[str]], Floats]]:
         yield lambda texts: loop.wait(_ask(embedder, prompts(texts), BATCH_SECONDS))
         return
     # The model's threads inherit the low priority of the thread that loads it, so chat comes first.
-    lanes = min(os.cpu_count() or 1, 4)
-    with ThreadPoolExecutor(lanes, "askai-embed", initializer=os.nice, initargs=(10,)) as threads:
-        model = threads.submit(local.load, embedder.name, lanes=lanes).result()
+    with ThreadPoolExecutor(local.LANES, "askai-embed", initializer=os.nice, initargs=(10,)) as threads:
+        model = threads.submit(local.load, embedder.name, lanes=local.LANES).result()
         yield lambda texts: unit(list(threads.map(model.embed, prompts(texts))))
 
 

@@ -10,12 +10,24 @@ import itertools
 import time
 from contextvars import ContextVar
 
+STEP_BACK_SECONDS = 2
+
 _arrived: ContextVar[float] = ContextVar("arrived")
+_behind: ContextVar[int] = ContextVar("behind", default=0)
 
 
-def arrive() -> None:
-    """From now on, this task and those that it starts go before later arrivals."""
+def arrive(behind: int = 0) -> None:
+    """From now on, this task and those that it starts go before later arrivals.
+
+    `behind` is how many turns its visitor already has under way.
+    """
     _arrived.set(time.monotonic())
+    _behind.set(behind)
+
+
+def fair_place() -> float:
+    """For slow work, where one visitor's burst must let others by. The lowest goes first."""
+    return _arrived.get(time.monotonic()) + STEP_BACK_SECONDS * _behind.get()
 
 
 class Places:

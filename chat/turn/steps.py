@@ -7,10 +7,11 @@ from chat.cache import entries, lookup
 from chat.corpus import addresses, profile
 from chat.models import ChatLog
 from chat.pipeline import facade
+from chat.pipeline.config import RagConfig
 from chat.pipeline.ports import describe
 from chat.pipeline.run import StepReport
-from chat.runtime import seniority, tracing
-from chat.turn import history, live, saved_settings, sharing, store
+from chat.runtime import tracing
+from chat.turn import bursts, history, live, saved_settings, sharing, store
 from chat.turn.record import Turn
 from chat.turn.request import TurnRequest
 
@@ -38,11 +39,13 @@ class Caller:
 
 async def take(request: TurnRequest, caller: Caller | None = None) -> Turn:
     """Until the turn is admitted, this can raise `RefusalError` or `db.Unavailable`."""
-    caller = caller or Caller()
-    seniority.arrive()
-
-    # 1. Load the settings, the site's profile, the visitor's page and the thread.
     config = request.config or await saved_settings.current()
+    async with bursts.place(request, config):
+        return await _steps(request, config, caller or Caller())
+
+
+async def _steps(request: TurnRequest, config: RagConfig, caller: Caller) -> Turn:
+    # 1. Load the site's profile, the visitor's page and the thread.
     site = config.profile_over(await profile.detected())
     page = await addresses.page_at(request.page_url) if request.page_url else None
     turn = Turn(request, config, await history.load(request), page, site)

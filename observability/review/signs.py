@@ -4,11 +4,12 @@ import functools
 import operator
 from datetime import datetime
 
-from django.db.models import ExpressionWrapper, F, Q, QuerySet
+from django.db.models import Exists, ExpressionWrapper, F, OuterRef, Q, QuerySet
 from django.db.models.fields import BooleanField
 
-from chat.models import ChatLog
+from chat.models import ChatLog, Step
 from chat.pipeline.critic import THRESHOLDS
+from chat.pipeline.research import RANKERS
 from chat.pipeline.run import Outcome
 from chat.pipeline.signals import remarks
 from observability.models import Doubt, Feedback
@@ -19,9 +20,14 @@ NARROW_ODDS = 0.5
 """With no Critic, the log odds by which search cleared the bar for quoting."""
 COUNTED = 2000
 
+_DECLINED = Q(outcome=Outcome.DECLINED)
+# A search that was weakened proves no gap in the content.
+_WEAKENED = Q(
+    Exists(Step.objects.filter(turn=OuterRef("pk"), details__has_any_keys=[f"{r}_failed" for r in RANKERS]))
+)
 _LOGGED = {
-    Doubt.Reason.DECLINED: Q(outcome=Outcome.DECLINED),
-    Doubt.Reason.DEGRADED: Q(outcome=Outcome.DEGRADED),
+    Doubt.Reason.DECLINED: _DECLINED & ~_WEAKENED,
+    Doubt.Reason.DEGRADED: Q(outcome=Outcome.DEGRADED) | (_DECLINED & _WEAKENED),
     Doubt.Reason.BARELY_PASSED: functools.reduce(
         operator.or_,
         (Q(**{f"{score}__lt": round(low + BARELY * (1 - low), 3)}) for score, low in THRESHOLDS.items()),

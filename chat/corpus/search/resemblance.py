@@ -36,7 +36,7 @@ async def kind_of(message: str, odds: float) -> str:
 
 async def fitted() -> tuple[Floats, Floats]:
     """The examples' vectors, and what each counts for each kind. It takes seconds, once for each user."""
-    return await local.model(EMBEDDER.name, embedding.MAX_JOBS).run(_fitted)
+    return await local.model(EMBEDDER.name).run(_fitted)
 
 
 @functools.cache

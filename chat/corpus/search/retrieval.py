@@ -32,6 +32,8 @@ CONTEXT_SHARE = 0.25
 """Of the question's vector, at a lean of 1."""
 DICTIONARY_DOUBT = 0.6
 """That a site lacks every translation of a word may be the dictionary's fault."""
+UNFILLED_SHARE = 0.1
+"""Of the candidates. With more than this lacking a vector, others have surely been missed."""
 MAX_NEAR = 80
 """The passages of the pages in context that are considered however little they match."""
 
@@ -179,9 +181,17 @@ async def retrieve(
     found = await _fetch(ids, stored, vector, request, scope)
     for match in matches:
         match.note(found)
+    if not failures and lookup.sizes and _lacks_vectors(found.values(), scope):
+        failures.append("embedding: the site's passages are still being embedded")
     wordings = [(lookup.terms[s], each) for s in spelt for each in (spelt[s].asked, *spelt[s].expansions)]
     unknown, share = _unknown(request.question, wordings)
     return Pool(list(found.values()), embedder, sum(lookup.sizes.values()), unknown, share, tuple(failures))
+
+
+def _lacks_vectors(found: Collection[Candidate], scope: Scope) -> bool:
+    """The candidates are a sample of the site. With any vectors at all, the whole site gives some."""
+    lacking = sum(candidate.vector is None for candidate in found)
+    return lacking > UNFILLED_SHARE * len(found) or (not found and scope == WHOLE_SITE)
 
 
 def _expansions(request: SearchRequest) -> list[str]:

@@ -6,7 +6,7 @@ import pytest
 
 from chat.providers import embedding, local
 from chat.providers.errors import ProviderError
-from chat.runtime import loop
+from chat.runtime import loop, seniority
 
 
 def test_a_question_is_embedded_once_for_each_model(models, settings):
@@ -30,9 +30,9 @@ def test_only_the_first_question_waits_for_a_server_that_hangs(settings, monkeyp
 
 def test_turns_go_on_without_a_model_that_is_still_downloading(monkeypatch):
     downloaded = threading.Event()
-    monkeypatch.setattr(local, "load", lambda name: downloaded.wait() and "encoder")
+    monkeypatch.setattr(local, "load", lambda name, lanes: downloaded.wait() and "encoder")
     monkeypatch.setattr(local, "LOAD_WAIT_SECONDS", 0)
-    model = local.LocalModel("slow", max_jobs=1)
+    model = local.LocalModel("slow")
     with pytest.raises(ProviderError, match="still being downloaded"):
         loop.wait(model.run(str.upper))
     downloaded.set()
@@ -40,17 +40,44 @@ def test_turns_go_on_without_a_model_that_is_still_downloading(monkeypatch):
     assert loop.wait(model.run(str.upper)) == "ENCODER"
 
 
-def test_a_burst_is_shed_rather_than_queued(monkeypatch):
-    monkeypatch.setattr(local, "load", lambda name: "encoder")
-    model, finish = local.LocalModel("busy", max_jobs=2), threading.Event()
+@pytest.fixture
+def busy(monkeypatch):
+    """A model with one lane, and a job that keeps it until the event is set."""
+    monkeypatch.setattr(local, "load", lambda name, lanes: "encoder")
+    monkeypatch.setattr(local, "LANES", 1)
+    model, started, finish = local.LocalModel("busy"), threading.Event(), threading.Event()
+    loop.wait(model.loaded())
+    first = threading.Thread(target=asyncio.run, args=[model.run(lambda _: started.set() or finish.wait())])
+    first.start()
+    started.wait()
+    yield model, finish
+    finish.set()
+    first.join()
+
+
+def test_a_burst_is_queued_and_lets_another_visitor_by(busy):
+    (model, finish), served = busy, []
+
+    async def ask(name, behind):
+        seniority.arrive(behind)
+        await model.run(lambda _: served.append(name))
 
     async def burst():
-        await model.loaded()
-        jobs = asyncio.gather(*(model.run(lambda _: finish.wait()) for _ in range(3)), return_exceptions=True)
+        jobs = asyncio.gather(*(ask(n, behind=n) for n in range(1, 21)), ask("other", behind=0))
         await asyncio.sleep(0)
         finish.set()
-        return await jobs
+        await jobs
 
-    *done, shed = loop.wait(burst())
-    assert done == [True, True]
-    assert "skipped" in str(shed)
+    loop.wait(burst())
+    assert served == ["other", *range(1, 21)]
+
+
+def test_a_job_that_waits_past_its_deadline_is_dropped(busy, monkeypatch):
+    (model, finish), served = busy, []
+    monkeypatch.setattr(local, "QUEUE_SECONDS", 0)
+    with pytest.raises(ProviderError, match="was busy"):
+        loop.wait(model.run(served.append))
+    monkeypatch.undo()
+    finish.set()
+
+    assert (loop.wait(model.run(str.upper)), served) == ("ENCODER", [])
