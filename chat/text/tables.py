@@ -1,4 +1,4 @@
-"""Which rows and columns of a Markdown table a question names."""
+"""The cells of a Markdown table, and which of its rows and columns a question names."""
 
 import itertools
 import re
@@ -13,10 +13,13 @@ MAX_LABEL = 60
 _ASIDE = re.compile(r"[(（][^)）]*[)）]")
 
 
+def cells(row: str) -> list[str]:
+    return [cell.strip() for cell in re.split(r"(?<!\\)\|", row.strip().removeprefix("|").removesuffix("|"))]
+
+
 def is_named(row: str, asked: Set[str], given: Set[str]) -> bool:
     """Whether the question has every term of one of a row's cells, beyond those `given` by the page."""
-    cells = (_ASIDE.sub("", cell).strip() for cell in row.split("|"))
-    labels = (set(terms(cell)) for cell in cells if len(cell) <= MAX_LABEL)
+    labels = (set(terms(_ASIDE.sub("", cell))) for cell in cells(row) if len(cell) <= MAX_LABEL)
     return any(label <= asked and not label <= given for label in labels)
 
 

@@ -48,11 +48,12 @@ class _Folding(dict[int, str]):
 
 
 _INVISIBLE = "\xad\u200b\u200c\u200d\u2060\ufeff"  # A soft hyphen does not cut a word in two.
+_RAISED = re.compile("(?<=[0-9])(?=[⁰¹²³⁴-⁹⁻])")  # 10⁶ is not 106.
 _FOLDING = _Folding({ord("’"): "'", ord("著"): "着", **dict.fromkeys(map(ord, _INVISIBLE), "")})
 
 
 def fold(text: str) -> str:
-    return text if text.isascii() else text.translate(_FOLDING)
+    return text if text.isascii() else _RAISED.sub("^", text).translate(_FOLDING)
 
 
 @functools.lru_cache(maxsize=20_000)

@@ -24,11 +24,13 @@ LONG_WORD = 9
 MAX_COMPLETION = 3
 """The letters that a short form may lack, as "postgres" does of "PostgreSQL"."""
 
+_PREFIX = re.compile(r"^(?:pre|re|un|non|auto|multi|sub|over)(?=\w{5})", re.IGNORECASE)
+
 
 async def corrections(question: str, unknown: Iterable[str]) -> dict[str, str]:
     """The site's word for each slip among the question's `unknown` words."""
     slips = [
-        word for word in unknown if word in english.PLAIN_WORD.findall(question) and not english.is_word(word)
+        word for word in unknown if word in english.PLAIN_WORD.findall(question) and not _is_english(word)
     ]
     found = {}
     for slip in slips[:MAX_CORRECTIONS]:
@@ -48,6 +50,11 @@ def completions(question: str, passage: str) -> dict[str, str]:
         if lower.startswith(short.lower()) and len(lower) <= len(short) + MAX_COMPLETION
         if terms(lower) != terms(short.lower())
     }
+
+
+def _is_english(word: str) -> bool:
+    """The list of words lacks many that a prefix makes, such as "prefilled"."""
+    return english.is_word(word) or english.is_word(_PREFIX.sub("", word))
 
 
 async def _near(slip: str) -> list[str]:

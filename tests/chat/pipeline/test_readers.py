@@ -11,6 +11,7 @@ from chat.corpus.queries import SearchRequest
 from chat.corpus.search import hybrid
 from chat.models import CacheEntry, ChatLog
 from chat.runtime import loop
+from chat.text.terms import terms
 from observability.replay.turns import Changes, Verdict, replay
 from tests.support.chat import SITE, Site
 
@@ -321,6 +322,16 @@ def test_a_name_is_explained_by_its_first_mention_and_not_by_how_to_install_it(v
     )
 
     assert "Tablet builds on SQLite" in visitor.ask("what does tablet do").text
+
+
+def test_a_word_that_a_prefix_makes_is_no_slip(visitor, site):
+    site.write("forms", "Forms", "Each field is prefixed with its form's name.")
+
+    assert "I took" not in visitor.ask("is each field prefilled with its form's name").text
+
+
+def test_a_raised_number_is_no_part_of_the_one_before_it():
+    assert terms("10⁶ at $20¹") == terms("10^6 at $20 1")
 
 
 def test_a_name_that_is_cut_short_is_completed_and_said_so(visitor, site):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from chat.corpus.documents import Chunk
 from chat.corpus.ingest.readers.blocks import Block, Code, Heading, Prose
-from chat.text import sentences
+from chat.text import sentences, tables
 
 PASSAGE_SIZE = 900
 """The most prose that a passage holds, in UTF-8 bytes: a Chinese character counts for three letters."""
@@ -76,9 +76,20 @@ def _prose(block: Prose | Heading) -> list[str]:
         return [block.text]
     table = _TABLE_HEAD.match(block.text)
     if table and size(table[0]) < PASSAGE_SIZE / 2:  # Rows mean nothing without their column names.
-        rows = block.text[table.end() :].splitlines(keepends=True)
-        return [table[0] + piece.strip() for piece in _pack(rows, PASSAGE_SIZE - size(table[0]))]
+        room = PASSAGE_SIZE - size(table[0])
+        rows = [part for row in block.text[table.end() :].splitlines() for part in _rows(row, room)]
+        return [table[0] + piece.strip() for piece in _pack(rows, room)]
     return [piece.strip() for piece in _pack(sentences.split(block.text), PASSAGE_SIZE)]
+
+
+def _rows(row: str, limit: int) -> list[str]:
+    """A row that is too long becomes several, which share out its longest cell and repeat the others."""
+    longest = max(tables.cells(row), key=size)
+    room = limit - size(row) + size(longest) - 1
+    if size(row) < limit or room < limit / 4:
+        return [f"{row}\n"]
+    before, _, after = row.partition(longest)
+    return [f"{before}{piece.strip()}{after}\n" for piece in _pack(sentences.split(longest), room)]
 
 
 def _code(block: Code) -> list[str]:

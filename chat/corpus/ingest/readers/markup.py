@@ -62,7 +62,8 @@ def inline(html: str, *, in_cell: bool) -> str:
     body = _fragment(f"<table><td>{html}" if in_cell else f"<p>{html}")
     if (holder := body and (body.css_first("td") or body)) is None:
         return ""
-    text, written = " ".join(block.text for block in _Walk(True, {}).apart(holder)), holder.text()
+    text = " ".join(tables.in_a_line(block.text) for block in _Walk(True, {}).apart(holder))
+    written = holder.text()
     text = " " * written.startswith(" ") + text + " " * written.endswith(" ")
     return text.replace("|", "\\|") if in_cell else text
 

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from chat.corpus.ingest.readers.blocks import Block, Code, Prose, code_span
 from chat.corpus.ingest.readers.entries import PageError
+from chat.text.tables import cells
 
 MAX_COLUMNS = 100
 """The most that one cell covers. Authors write `colspan="999"` for "the whole row"."""
@@ -38,6 +39,17 @@ def blocks(table: LexborNode, read: Callable[[LexborNode], list[Block]]) -> Iter
         # One cell across the whole table is a subheading.
         lines = [[text.get(cell, "") for cell in (row if len(set(row)) > 1 else row[:1])] for row in body]
         yield Prose("\n".join(f"| {' | '.join(line)} |" for line in (names, ["---"] * len(names), *lines)))
+
+
+def in_a_line(text: str) -> str:
+    """A Markdown table as a sentence for each row, for where it cannot have lines. Other text is kept."""
+    if not text.startswith("| ") or "\n| ---" not in text:
+        return text
+    names, _, *rows = map(cells, text.split("\n"))
+    named = (
+        [": ".join(filter(None, pair)) for pair in zip(names, row, strict=False) if pair[1]] for row in rows
+    )
+    return " ".join(", ".join(row).rstrip(".。") + "." for row in named).replace("\\|", "|")
 
 
 def _children(node: LexborNode, *tags: str) -> list[LexborNode]:

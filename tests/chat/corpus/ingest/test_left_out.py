@@ -48,6 +48,7 @@ def test_a_generator_s_other_folders_are_named_and_its_static_documents_are_read
     ("files", "hidden"),
     [
         ({"mkdocs.yml": "docs_dir: .\nexclude_docs: private/"}, "private/b.pdf"),
+        ({"mkdocs.yml": "docs_dir: .\nexclude_docs: '/*.pdf # Only at the top.'"}, "b.pdf"),
         ({"_config.yml": "exclude: [private]", "_posts/2020-01-01-a.md": "A."}, "private/b.pdf"),
         ({"_config.yml": "", "_posts/2020-01-01-a.md": "A."}, "_drafts/b.pdf"),
     ],

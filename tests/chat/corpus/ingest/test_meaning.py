@@ -1,5 +1,7 @@
 """What is indexed says what a browser shows."""
 
+import re
+
 import pytest
 
 from tests.chat.corpus.ingest.test_markdown import text_of
@@ -266,6 +268,19 @@ def test_only_liquid_reads_raw_tags_inside_a_fence(folder):
 def test_a_label_is_in_the_same_passage_as_what_it_labels(folder):
     page = folder.page(f'=== "Debian"\n    {"Use apt. " * 90}\n=== "Fedora"\n    {"Use dnf. " * 90}')
     assert [chunk.text[:15] for chunk in page.chunks] == ["Debian\n\nUse apt", "Fedora\n\nUse dnf"]
+
+
+def test_a_table_in_a_cell_is_a_sentence_a_row_and_a_long_row_keeps_its_label(folder):
+    fields = "".join(
+        f"<tr><td>field{n}</td><td>Holds value number {n} of the contact</td></tr>" for n in range(30)
+    )
+    inner = f"<table><tr><th>Name</th><th>Use</th></tr>{fields}</table>"
+
+    page = folder.page(f"| Option | About |\n|---|---|\n| contact | Who to ask. {inner} |")
+
+    assert len(page.chunks) > 1
+    assert all(re.fullmatch(r"\| Option.*\n.*\n\| contact \| [^|]+ \|", chunk.text) for chunk in page.chunks)
+    assert "Name: field29, Use: Holds value number 29 of the contact." in page.chunks[-1].text
 
 
 def test_merged_cells_may_not_multiply_a_page(folder):

@@ -1,15 +1,18 @@
 """MkDocs: a folder for each file, ASCII heading ids, with Material's blog and the i18n plugin."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Container
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
+from pathspec import GitIgnoreSpec
+
 from chat.corpus.ingest.readers import markdown
 from chat.corpus.ingest.readers.anchors import AnchorRule
 from chat.corpus.ingest.readers.blocks import Heading
-from chat.corpus.ingest.readers.entries import WithheldError, matches
+from chat.corpus.ingest.readers.entries import WithheldError
 from chat.corpus.ingest.readers.front_matter import Fields
 from chat.corpus.ingest.readers.generators import permalinks
 from chat.corpus.ingest.readers.generators.site import File, Route, Site
@@ -73,7 +76,7 @@ class MkDocs(Site):
     def published_file(self, path: PurePosixPath) -> str:
         inner = str(path.relative_to(self.docs))
         hidden = "\n".join(str(self.settings.get(key) or "") for key in ("exclude_docs", "draft_docs"))
-        if matches(inner, ("/templates/", *re.findall(r"^ *([^#!\s]\S*)", hidden, re.MULTILINE))):
+        if _excluded(hidden).match_file(inner):
             raise WithheldError("excluded in mkdocs.yml")
         return inner
 
@@ -135,3 +138,10 @@ class MkDocs(Site):
 
         explicit = "attr_list" in extensions or "extra" in extensions
         return AnchorRule(slug, "{}_{}", explicit=explicit, numbers_empty=True)
+
+
+@functools.lru_cache(maxsize=8)
+def _excluded(listed: str) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines(
+        ["/templates/", *(re.sub(r"\s#.*", "", line).strip() for line in listed.splitlines())]
+    )
