@@ -10,6 +10,7 @@ from chat.corpus.index.fields import Space
 from chat.corpus.queries import EVIDENCE_BYTES, PageRef, SearchRequest, SearchResult
 from chat.corpus.search import answerability, keywords, page_index, ranking, resemblance, spelling
 from chat.corpus.search.retrieval import WHOLE_SITE, Candidate, Pool, Scope, retrieve, serving
+from chat.corpus.search.stretches import best_stretch
 from chat.providers import embedding, reranking
 from chat.providers.errors import ProviderError
 from chat.text import dictionary, english
@@ -96,9 +97,8 @@ async def _reranked(ranked: list[Candidate], request: SearchRequest, pool: Pool)
     if odds < POSSIBLE - 1 or (odds > CERTAIN and len(close) == 1):
         return ranked
     question = " ".join((request.question, *request.alternatives[:1]))
-    for candidate, logit in zip(
-        close, await reranking.rerank(question, [c.whole for c in close]), strict=True
-    ):
+    logits = await reranking.rerank(question, [best_stretch(c, question) for c in close])
+    for candidate, logit in zip(close, logits, strict=True):
         candidate.rerank = logit
     # Only their differences count, which keeps them comparable with those that it did not read.
     gains = [c.score + RERANK_WEIGHT * (c.rerank or 0) for c in close]

@@ -3,7 +3,7 @@
 import pytest
 
 from chat.corpus.index import vectors
-from chat.corpus.queries import QuoteRequest
+from chat.corpus.queries import QuoteRequest, SearchRequest
 from chat.corpus.quoting.scoring import quote
 from chat.corpus.search import hybrid
 from chat.providers import reranking
@@ -38,6 +38,22 @@ def test_the_reranker_settles_a_close_ranking_and_is_spared_a_clear_one(docs):
     quotes = loop.wait(quote(QuoteRequest("這座塔有多高？", found.evidence, 40, rerank=True))).quotes
     assert [q.text for q in quotes] == ["The tower stands 330 metres tall."]
     assert "rerank" not in docs.search("sourdough bread yeast", rerank=True).evidence[0].scores
+
+
+def test_the_reranker_reads_the_part_of_a_long_passage_that_has_the_questions_words(docs):
+    docs.store(
+        docs.page("bridge", "Sights", "The park has many old oaks. " * 25 + "The bridge is 90 metres long.")
+    )
+    read = {}
+
+    async def search():
+        reranking.known.set(read)
+        return await hybrid.search(SearchRequest("what length has the bridge over there", "en", rerank=True))
+
+    assert loop.wait(search()).candidates[0].page.slug == "bridge"
+    (text,) = (text for _, text in read if text.startswith("Sights"))
+    assert text.endswith("90 metres long.")
+    assert len(text) < 500
 
 
 def test_a_reranker_that_cannot_load_is_reported_and_the_search_goes_on(docs, monkeypatch, tmp_path):
