@@ -41,6 +41,17 @@ class UserAdmin(auth_admin.UserAdmin[User]):
     form = UserForm
     change_password_form = PasswordForm
 
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        """Django's form for a new user asks for both, but its link for only the first."""
+        return super().has_add_permission(request) and self.has_change_permission(request)
+
+    def get_fieldsets(self, request: HttpRequest, obj: User | None = None) -> Any:
+        """The password's row links to the page that changes it."""
+        fieldsets = super().get_fieldsets(request, obj)
+        if self.has_change_permission(request):
+            return fieldsets
+        return [(None, {"fields": ["username"]}), *fieldsets[1:]]
+
     def get_deleted_objects(self, objs: Sequence[User] | QuerySet[User], request: HttpRequest) -> Any:
         if not accounts.are_last_owners(objs):
             return super().get_deleted_objects(objs, request)

@@ -12,7 +12,7 @@ from django.utils.html import format_html
 
 from chat.models import CacheEntry, ChatLog
 from chat.turn.request import MAX_MESSAGE_LENGTH
-from observability import cached
+from observability import cached, lookup
 from observability.console import search
 
 
@@ -47,11 +47,13 @@ class CacheEntryAdmin(admin.ModelAdmin[CacheEntry]):
         if not (text := search_term.strip()):
             return queryset, False
         by_words, _ = super().get_search_results(request, queryset, text)
-        others = Q(pk__in=cached.answering(text[:MAX_MESSAGE_LENGTH]))
-        if request.user.has_perm("chat.view_chatlog"):
-            turns = search.turns(text)
-            others |= Q(turn__in=turns) | Q(pk__in=turns.values("cache_entry"))
-        return by_words | queryset.filter(others), False
+        # The words of other visitors' questions belong to their chat logs.
+        turns = (
+            search.turns(text) if request.user.has_perm("chat.view_chatlog") else lookup.turns_called(text)
+        )
+        of_turns = Q(turn__in=turns) | Q(pk__in=turns.values("cache_entry"))
+        reworded = Q(pk__in=cached.answering(text[:MAX_MESSAGE_LENGTH]))
+        return by_words | queryset.filter(of_turns | reworded), False
 
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:
         return {name: action for name, action in super().get_actions(request).items() if name == "evict"}

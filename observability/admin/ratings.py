@@ -10,6 +10,7 @@ from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest
 
+from observability import lookup
 from observability.models import Feedback
 from observability.review import clearing
 
@@ -38,7 +39,9 @@ def context(request: HttpRequest, turn: uuid.UUID | None = None) -> dict[str, An
         rows = rows.filter(handled=state == "handled")
     if rating:
         rows = rows.filter(rating=rating)
-    for word in words.split():
+    if named := lookup.turns_called(words).first():
+        rows = rows.filter(turn=named)
+    for word in () if named else words.split():
         # The question belongs to the chat log, which has a permission of its own.
         asked = Q(turn__question__icontains=word) if request.user.has_perm("chat.view_chatlog") else Q()
         rows = rows.filter(Q(note__icontains=word) | asked)

@@ -35,7 +35,7 @@ class ThreadAdmin(RecordAdmin[Thread]):
     sortable_by = ["turn_count", "created_at"]
     guarded_fields = ["name", "inherited"]
     search_fields = ["name"]
-    search_help_text = "A thread id or key, a trace id, or words of a question."
+    search_help_text = search.HELP
 
     def has_view_permission(self, request: HttpRequest, obj: Thread | None = None) -> bool:
         """A thread's page is made of its chat logs."""
@@ -68,7 +68,7 @@ class ThreadAdmin(RecordAdmin[Thread]):
             read(request, page) for read in extensions.thread_inserts.allowed(request.user.has_perm).values()
         ]
         return {
-            "title": f"Thread {Truncator(row.label).chars(40)}",
+            "title": f"Thread {Truncator(row.label).chars(20)}",
             "thread": row,
             "thread_id": disclosure.thread_id(row, request.user.has_perm),
             "page": page,
@@ -82,7 +82,7 @@ class CheckpointAdmin(RecordAdmin[Checkpoint]):
     page_template = "admin/console/checkpoint_page.html"
     list_display = ["last_question", "through", "estimated_tokens", "created_at"]
     search_fields = ["question"]
-    search_help_text = "A thread id or key, or the trace id or words of its last question."
+    search_help_text = search.HELP
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Checkpoint], search_term: str

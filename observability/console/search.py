@@ -10,7 +10,8 @@ from chat.models import ChatLog, Thread
 from observability import lookup
 from observability.extensions import May
 
-HELP = "A trace id or its first eight digits, a thread id or key, or words of the question."
+HELP = "A trace id or a thread’s key (eight digits will do), a thread id, or words of the question."
+KEY_DIGITS = 8  # Lists show a thread's key cut to this.
 MAX_WORDS = 12  # A whole pasted question is found by its first words; each further one costs a comparison.
 
 
@@ -28,7 +29,10 @@ def matching(text: str) -> Q:
     words = text.replace("\0", " ").split()[:MAX_WORDS]
     condition = Q(*map(_mentioning, words))
     for digits in lookup.references_in(text):
-        condition |= Q(pk__range=(digits.ljust(32, "0"), digits.ljust(32, "f")))
+        first, last = digits.ljust(32, "0"), digits.ljust(32, "f")
+        condition |= Q(pk__range=(first, last))
+        if len(digits) >= KEY_DIGITS:
+            condition |= Q(thread__gte=first, thread__lte=last)
     # Fetched first: a subquery under an OR would keep Postgres from using any index.
     if threads := list(lookup.threads_called(text).values_list("pk", flat=True)):
         condition |= Q(thread__in=threads)

@@ -14,6 +14,15 @@ document.addEventListener("keydown", (event) => {
 const section = document.querySelector("#sections [aria-current]");
 section?.parentNode.scrollTo({ left: section.offsetLeft - innerWidth / 3 });
 
+// There, too, a list with many columns becomes cards, in which each cell names its column.
+const headings = [...document.querySelectorAll("#result_list thead th")];
+if (headings.length > 3 && !document.body.matches(".model-chatlog, .model-thread")) {
+  document.getElementById("result_list").classList.add("cards");
+  for (const cell of document.querySelectorAll("#result_list tbody td:not(.action-checkbox)")) {
+    cell.dataset.column = headings[cell.cellIndex].querySelector(".text").textContent.trim();
+  }
+}
+
 for (const panel of document.querySelectorAll(".record .panel[id]")) {
   const link = Object.assign(document.createElement("a"), {
     href: `#${panel.id}`,

@@ -1,5 +1,7 @@
 """Reading admin pages."""
 
+from urllib.parse import urljoin, urlsplit
+
 from django.urls import reverse
 from selectolax.lexbor import LexborHTMLParser
 
@@ -22,3 +24,15 @@ class Page:
 
     def links(self, selector):
         return [node.attributes["href"] for node in self.html.css(f"{selector} a")]
+
+
+def crawl(client):
+    """Each page that links lead to, with its response. A list is read once, whatever its filters."""
+    found, waiting = {}, ["/admin/"]
+    while waiting:
+        if (path := urlsplit(url := waiting.pop()).path) not in found:
+            found[path] = response = client.get(url, follow=True)
+            links = LexborHTMLParser(response.text).css("a[href]")
+            targets = (urljoin(path, link.attributes["href"] or "") for link in links)
+            waiting += [target for target in targets if target.startswith(("/admin/", "/api/runs"))]
+    return found

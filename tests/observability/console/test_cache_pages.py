@@ -2,6 +2,7 @@ import pytest
 
 from chat.models import CacheEntry
 from tests.observability.console.pages import Page, url_of
+from tests.support.staff import staff_client
 
 LIST = "/admin/chat/cacheentry/"
 ETF, DOCKER = "What is an ETF?", "How do I install Docker?"
@@ -39,7 +40,8 @@ def test_an_entry_is_found_by_any_wording_its_answer_or_a_trace_id(hit, admin_cl
         hit.cached_from_id,
     ):
         assert listed(admin_client, q=text) == [ETF], text
-    assert listed(admin_client, q="sourdough") == []
+    assert listed(admin_client, q="sourdough") == listed(admin_client, q="'\"\\") == []
+    assert listed(staff_client("view_cacheentry"), q=hit.trace_id) == [ETF]
 
 
 @pytest.mark.parametrize("wording", [ETF, "Please, what is an ETF"])

@@ -4,6 +4,7 @@ import pytest
 
 from chat.models import Thread
 from observability import lookup
+from observability.models import Feedback
 from tests.observability.console.pages import Page, url_of
 from tests.support.logs import logged
 from tests.support.staff import staff_client
@@ -77,6 +78,14 @@ def test_a_reference_is_found_as_a_visitor_copies_it(copied, admin_client):
     assert lookup.find_turn(copied.format(turn.trace_id)) == turn
 
 
+def test_a_rating_is_found_by_its_reference(admin_client):
+    wanted, _ = (Feedback.objects.create(turn=logged(text), rating="down") for text in ("Why?", "How?"))
+
+    page = Page(admin_client, "/admin/observability/review/ratings/", q=f"Ref {wanted.turn_id.hex}")
+
+    assert page.all(".doubts li > a") == ["Why?"]
+
+
 def test_a_few_digits_are_enough_after_the_widgets_word(admin_client):
     logged("Why?", id=uuid.UUID("8300" + "a" * 28))
 
@@ -89,6 +98,6 @@ def test_every_list_of_turns_is_searched_in_the_same_ways(name, site, visitor, c
     turn = visitor.ask("What is an ETF?").log
     visitor.ask("How do I install Docker?")
 
-    for text in (turn.thread.name, turn.thread_id.hex, f"Ref {turn.trace_id}", "etf what"):
+    for text in (turn.thread.name, turn.thread_id.hex[:8], f"Ref {turn.trace_id}", "etf what"):
         (row,) = Page(admin_client, f"/admin/{name}/", q=text).all("#result_list tbody tr")
         assert turn.question in row

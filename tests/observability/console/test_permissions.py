@@ -1,67 +1,13 @@
 """Every page that a member of staff can reach, read as they would read it."""
 
-import uuid
-from urllib.parse import urljoin, urlsplit
-
 import pytest
 from django.contrib.auth.models import Permission
-from django.core.management import call_command
-from selectolax.lexbor import LexborHTMLParser
 
-from chat.models import Source
-from observability.models import Export, Feedback, Fix
-from shadow.evaluation import saved
-from shadow.models import SavedCase, SavedDataset, SavedEvaluation, ShadowRun
-from shadow.runs import worker
-from tests.observability.console.pages import Page
-from tests.support.keys import new_key
+from tests.observability.console.conftest import QUOTED, SECRET
+from tests.observability.console.pages import Page, crawl
 from tests.support.staff import staff_client
 
-SECRET = str(uuid.uuid4())
-QUOTED = "upstream-detail"  # In the body of each of the scripted provider's errors.
-PRIVATE = (SECRET[:18], SECRET.replace("-", ""), QUOTED, "A secret draft", "the engine broke", "House rules")
-
-
-@pytest.fixture
-def records(site, visitor, with_model, configure):
-    """One of each record that can hold a thread's secret, a provider's error or a part of a prompt."""
-    configure(shadow_mode_enabled=True, context_window_tokens=256, checkpoint_threshold_ratio=0)
-    turn = visitor.ask("How is sourdough baked?").log
-    visitor.ask("How is sourdough baked?")
-    call_command("fix", turn.trace_id, "--answer", "In an oven.")
-    Fix.objects.update(state=Fix.State.BROKEN, problem=f"HTTP 400: {QUOTED}")
-    visitor.ask("How do I install Docker?")
-    configure(instructions="House rules")
-    with_model.script(writer=[400])
-    degraded = visitor.ask("What is an ETF?", SECRET).log
-    worker.run_pending()
-    ShadowRun.objects.update(error=f"HTTP 400: {QUOTED}", judge_error=f"HTTP 400: {QUOTED}")
-    dataset = SavedDataset.objects.create(name="cases")
-    SavedCase.objects.create(dataset=dataset, question="What is an ETF?", turn=degraded)
-    SavedEvaluation.objects.create(dataset=dataset)
-    with_model.script(writer=[400])
-    saved.run_pending()
-    for engine in ("leaky", "crashing"):
-        configure(pipeline_engine=f"tests.support.engines.{engine}")
-        visitor.ask("And its fee?", SECRET)
-    configure(pipeline_engine="builtin", instructions="", daily_token_budget=1)
-    Export.objects.create(turn=degraded, error=f"HTTP 400: {QUOTED}")
-    Feedback.objects.create(turn=degraded, rating="down")
-    Source.objects.update(error="Unreadable")
-    new_key("script", "--staff")
-    return degraded
-
-
-def crawl(client):
-    """Each page that links lead to, with its response. A list is read once, whatever its filters."""
-    found, waiting = {}, ["/admin/"]
-    while waiting:
-        if (path := urlsplit(url := waiting.pop()).path) not in found:
-            found[path] = response = client.get(url, follow=True)
-            links = LexborHTMLParser(response.text).css("a[href]")
-            targets = (urljoin(path, link.attributes["href"] or "") for link in links)
-            waiting += [target for target in targets if target.startswith(("/admin/", "/api/runs"))]
-    return found
+PRIVATE = (SECRET[:18], QUOTED, "A secret draft", "the engine broke", "House rules")
 
 
 def viewing(*, but=()):
@@ -84,7 +30,7 @@ def test_secrets_and_prompts_each_need_a_permission_wherever_they_are_kept(recor
     assert leaks(pages) == []
     assert "HTTP 400" in Page(reader, records).text("#steps")
     assert pages[f"/api/runs/{records.trace_id}"].json()["thread"]["id"] == records.thread_id.hex
-    assert {text for _, text in leaks(crawl(admin_client))} == set(PRIVATE) - {SECRET.replace("-", "")}
+    assert {text for _, text in leaks(crawl(admin_client))} == set(PRIVATE)
     assert SECRET in Page(staff_client("view_chatlog", "view_thread", "change_thread"), records.thread).text()
 
 
@@ -121,6 +67,7 @@ def test_no_link_leads_to_a_refusal(records):
     alone += ["fix", "source", "page", "apikey", "export"]
     readers = [[f"view_{name}"] for name in alone] + [
         ["view_chatlog", "view_recording", "add_savedcase", "add_fix"],
+        ["view_user", "add_user"],
         ["view_savedevaluation", "view_savedcase"],
         ["view_saveddataset", "add_savedevaluation"],
     ]
