@@ -1,5 +1,6 @@
 """Telling a draft that repeats its prompt. A small model writes these, and passes them as the Critic."""
 
+import functools
 import itertools
 import re
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ PASTED_CHARACTERS = 400
 """A sentence or two may be the best answer just as the site has them. More is a paste."""
 MIN_LINE = 30
 
+_WRITERS_PROMPTS = ("writer", "writer_cue", "catalogue", "catalogue_cue", "owner")
 _TAG = re.compile(
     r"</?(?:site|current_page|conversation|evidence|pages_that_match|question|understood_as|(?:rejected_)?draft"
     r"|fix_in_your_new_draft|owners_instructions|answer)>",
@@ -21,19 +23,24 @@ _TAG = re.compile(
 _SPEAKER = re.compile(r"^(?:Visitor|Asked earlier|Main topics|Question|Evidence):", re.MULTILINE)
 
 
-def is_echo(draft: str, evidence: Sequence[Hit], question: str, instructions: str) -> bool:
-    """`instructions` are all that the Writer was told to do. Code may be copied, so only prose counts."""
+def is_echo(draft: str, evidence: Sequence[Hit], question: str, language: str) -> bool:
+    """Code may be copied, so only prose counts."""
     prose = markdown.prose(draft)
     passages = "\n".join(hit.text for hit in evidence)
     lines = [line for written in prose.splitlines() if (line := _bare(written))]
-    told = (_bare(line) for line in instructions.splitlines())
     return (
         any(mark not in passages for mark in (*_TAG.findall(prose), *_SPEAKER.findall(prose)))
         or _shows_a_heading([line for line in prose.splitlines() if line.strip()], evidence)
-        or any(len(line) >= MIN_LINE and line in prose for line in told)
+        or any(line in prose and line not in passages for line in _instructions(language))
         or {line.casefold() for line in lines} == {_bare(question).casefold()}
         or _is_pasted(prose, passages)
     )
+
+
+@functools.cache
+def _instructions(language: str) -> list[str]:
+    told = "".join(prompting.instructions(name, language) for name in _WRITERS_PROMPTS)
+    return [line for line in map(_bare, told.splitlines()) if len(line) >= MIN_LINE]
 
 
 def _bare(line: str) -> str:
@@ -42,12 +49,12 @@ def _bare(line: str) -> str:
 
 def _shows_a_heading(lines: Sequence[str], evidence: Sequence[Hit]) -> bool:
     """As the prompt heads a passage. A bare title counts only above text, as sources are listed by title."""
-    for hit in evidence:
-        heading = prompting.heading(hit)
-        trail = f"{heading.partition(' > ')[0]} > "
-        for line, following in itertools.pairwise((*lines, "")):
-            numbered = re.match(r"\W*?\[\d+\] (.+)", line)
-            said = numbered[1].strip() if numbered else line
+    headed = [(hit, prompting.heading(hit)) for hit in evidence]
+    for line, following in itertools.pairwise((*lines, "")):
+        numbered = re.match(r"\W*?\[\d+\] (.+)", line)
+        said = numbered[1].strip() if numbered else line
+        for hit, heading in headed:
+            trail = f"{heading.partition(' > ')[0]} > "
             if hit.headings and said.startswith(trail) and (numbered or said == heading):
                 return True
             if numbered and said == heading and (len(lines) == 1 or following[:1] not in ("", "[", "-", "*")):

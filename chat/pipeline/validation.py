@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from chat.pipeline import citations, echoes, markdown, markers, prompting
+from chat.pipeline import citations, echoes, markdown, markers
 from chat.pipeline.engine import Context
 from chat.pipeline.prompting import LANGUAGE_NAMES
 from chat.pipeline.research import Findings
@@ -14,7 +14,6 @@ from chat.text.scripts import ENGLISH
 MAX_LENGTH = 12_000
 
 NO_CITATION = "It has no citation. Cite the evidence like this: [1]."
-_WRITERS_PROMPTS = ("writer", "writer_cue", "catalogue", "catalogue_cue", "owner")
 _NOT_WORDS = re.compile(r"https?://\S+|\[[\d\s,^-]*\]|【\d+】")
 _OPEN_LINK = re.compile(r"\]\([^)\n]*$|\[\d{1,3}\s*$", re.MULTILINE)
 _STRONG = re.compile(r"(?<![\s\\*])\*\*(?!\*)|(?<![\\*])\*\*(?![\s*])")
@@ -34,8 +33,7 @@ async def validate(
         found = problems(text, len(findings.evidence), wanted, truncated=truncated)
         if findings.catalogue:  # The list that follows links every page.
             found = tuple(problem for problem in found if problem != NO_CITATION)
-        told = (prompting.instructions(name, wanted) for name in _WRITERS_PROMPTS)
-        if echoes.is_echo(written, findings.evidence, run.question, "".join(told)):
+        if echoes.is_echo(written, findings.evidence, run.question, wanted):
             found = (echoes.PROBLEM,)
         details["passed"] = not found
     return Draft(text, found, "Validation" if found else "")
@@ -49,7 +47,11 @@ def problems(text: str, evidence_count: int, wanted: str, *, truncated: bool = F
     words = _NOT_WORDS.sub("", prose)
     if not any(character.isalnum() for character in _NOT_WORDS.sub("", text)):
         return ("It is empty.",)
-    cut_off = ["It is cut off before its end."] if truncated or _BREAKS_OFF.search(prose.rstrip()) else []
+    cut_off = (
+        ["It is cut off before its end. Keep it short."]
+        if truncated or _BREAKS_OFF.search(prose.rstrip())
+        else []
+    )
     return (
         *cut_off,
         *_citation_problems(citations.cited(text), evidence_count),

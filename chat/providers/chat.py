@@ -28,11 +28,10 @@ _not_before: dict[Endpoint, tuple[float, str]] = {}
 
 async def load(provider: str) -> None:
     """Import the client. That takes seconds, so it happens beside the turns that need no model."""
-    module = "pydantic_ai.models.anthropic" if provider == "anthropic" else "openai.resources.chat"
-    if module not in _loaded:
+    modules = ["chat.providers.client", *["pydantic_ai.models.anthropic"] * (provider == "anthropic")]
+    for module in (name for name in modules if name not in _loaded):
         os.environ.update(PYDANTIC_AI_NO_VERSION_CHECK="1", PYDANTIC_AI_NO_BANNER="1")  # Or it calls home.
-        for name in ("chat.providers.client", module):
-            await asyncio.to_thread(importlib.import_module, name)
+        await asyncio.to_thread(importlib.import_module, module)
         _loaded.add(module)
 
 

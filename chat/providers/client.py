@@ -4,7 +4,6 @@ Anthropic has its own protocol, and every other provider speaks OpenAI's. Replie
 draft reaches a visitor before it is whole and judged.
 """
 
-import asyncio
 import functools
 import json
 import re
@@ -13,21 +12,17 @@ import warnings
 from typing import Any, cast
 
 import httpx2
-import openai
-from openai.types.chat import ChatCompletion
 from pydantic_ai import direct, exceptions, messages
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.models.openrouter import OpenRouterModel
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.profiles import ModelProfile
-from pydantic_ai.providers.azure import AzureProvider
-from pydantic_ai.providers.openai import OpenAIProvider
 from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 from pydantic_ai.providers.openrouter import OpenRouterProvider
 from pydantic_ai.settings import ModelSettings
 
-from chat.providers import profiles
+from chat.providers import completions, profiles
 from chat.providers.endpoints import Endpoint
 from chat.providers.errors import TOO_LONG, ProviderError
 from chat.providers.habits import Habits
@@ -42,39 +37,7 @@ _TOO_LONG = re.compile(
     r"context (?:size|length|window)|prompt is too long|max(?:imum|_)model_len|`inputs` tokens", re.I
 )
 """As llama.cpp, Ollama, LM Studio, vLLM and TGI put it. The library knows how the hosted ones do."""
-_ENVELOPE = {"id": "", "object": "chat.completion", "model": "", "provider": ""}
-_connections: dict[tuple[asyncio.AbstractEventLoop, str | None], httpx2.AsyncClient] = {}
-
-
-class _Compatible(OpenAIChatModel):
-    """Reads OpenAI's protocol as other servers speak it."""
-
-    def validate_completion(self, response: ChatCompletion) -> Any:
-        choices = response.choices or []
-        for part in (response, *choices):  # A gateway sends its 200 before it knows how the model will fare.
-            if error := getattr(part, "error", None):
-                code = error.get("code") if isinstance(error, dict) else None
-                raise exceptions.ModelHTTPError(
-                    code if isinstance(code, int) else 502, self.model_name, error
-                )
-        for name, value in _ENVELOPE.items():
-            if getattr(response, name, None) is None:
-                setattr(response, name, value)
-        for index, choice in enumerate(choices):
-            choice.index = index
-            if choice.message:
-                choice.message.role = "assistant"
-        if usage := response.usage:  # Gemini counts its reasoning only in the total.
-            usage.prompt_tokens = usage.prompt_tokens or 0
-            usage.completion_tokens = max(
-                usage.completion_tokens or 0, (usage.total_tokens or 0) - usage.prompt_tokens
-            )
-            usage.total_tokens = usage.prompt_tokens + usage.completion_tokens
-        return super().validate_completion(response)
-
-
-class _OpenRouter(_Compatible, OpenRouterModel):
-    pass
+_THINKS = re.compile(r"\A\s*[<\[◁]\S{0,12}(?:think|thought)|</think>", re.IGNORECASE)
 
 
 def output_limit(endpoint: Endpoint, request: ModelRequest, habits: Habits) -> int:
@@ -84,7 +47,7 @@ def output_limit(endpoint: Endpoint, request: ModelRequest, habits: Habits) -> i
 
 async def ask(endpoint: Endpoint, request: ModelRequest, habits: Habits) -> tuple[ModelReply, bool]:
     """The reply, and whether the model reasoned for it. Raises `ProviderError`."""
-    model = _model(endpoint, habits, _connection(endpoint.base_url))
+    model = _model(endpoint, habits)
     settings = ModelSettings(
         max_tokens=output_limit(endpoint, request, habits), extra_headers={"X-AskAI-Stage": request.stage}
     )
@@ -103,13 +66,15 @@ async def ask(endpoint: Endpoint, request: ModelRequest, habits: Habits) -> tupl
         response = await direct.model_request(
             model, [asked], model_settings=settings, model_request_parameters=parameters, instrument=False
         )
-    except (
-        Exception
-    ) as error:  # A malformed reply can fail anywhere in the SDK, and no error may show the key.
+    except ProviderError:
+        raise
+    except Exception as error:  # A malformed reply can fail anywhere in the library.
         raise _failure(error, endpoint.key) from None
     text = storable("".join(part.content for part in response.parts if isinstance(part, messages.TextPart)))
     usage = Usage(response.usage.input_tokens, response.usage.output_tokens)
-    reasoned = bool(response.thinking or response.usage.details.get("reasoning_tokens") or "think>" in text)
+    reasoned = bool(
+        response.thinking or response.usage.details.get("reasoning_tokens") or _THINKS.search(text)
+    )
     return ModelReply(text, usage, response.finish_reason in ("length", "content_filter", "error")), reasoned
 
 
@@ -133,53 +98,46 @@ def _failure(error: Exception, key: str) -> ProviderError:
     return StatusError(error.status_code, said, error.retry_after)
 
 
-def _connection(url: str) -> httpx2.AsyncClient:
-    """One pool for all models. A call takes 1.5 ms of CPU on aiohttp, and 1.9 on the SDK's own transport."""
-    key = asyncio.get_running_loop(), proxy_for(url)
-    if key not in _connections:
-        _connections[key] = openai.DefaultAioHttpClient(
-            proxy=key[1],
-            trust_env=False,
-            verify=ssl.create_default_context(),
-            follow_redirects=False,
-            limits=httpx2.Limits(max_connections=0, keepalive_expiry=15),  # To aiohttp, 0 is no limit.
-        )
-        loop.at_exit(lambda: _connections.pop(key).aclose())
-    return _connections[key]
-
-
 @functools.lru_cache(maxsize=64)
-def _model(endpoint: Endpoint, habits: Habits, connection: httpx2.AsyncClient) -> Model:
+def _model(endpoint: Endpoint, habits: Habits) -> Model:
     profile = cast(ModelProfile, profiles.overrides(endpoint, habits))
-    # `chat` keeps the time and decides on retries.
-    options: dict[str, Any] = {"http_client": connection, "timeout": None, "max_retries": 0}
     if endpoint.provider == "anthropic":
-        from anthropic import AsyncAnthropic, omit
-        from pydantic_ai.models.anthropic import AnthropicModel
-        from pydantic_ai.providers.anthropic import AnthropicProvider
-
-        # Gateways know this version of the API and its key's header. The SDK's own takes no temperature.
-        dialect = {"anthropic-version": "2023-06-01", "x-api-key": endpoint.key, "Authorization": omit}
-        options["default_headers"] = dialect
-        claude = AsyncAnthropic(
-            base_url=endpoint.base_url.removesuffix("/v1"), api_key=endpoint.key, **options
-        )
-        return AnthropicModel(
-            endpoint.model, provider=AnthropicProvider(anthropic_client=claude), profile=profile
-        )
-    if version := endpoint.api_version:
-        address = endpoint.base_url.removesuffix("/openai/v1")
-        dated = openai.AsyncAzureOpenAI(
-            azure_endpoint=address, api_version=version, api_key=endpoint.key, **options
-        )
-        return _Compatible(endpoint.model, provider=AzureProvider(openai_client=dated), profile=profile)
-    headers = {"api-key": endpoint.key} if endpoint.provider == "azure" else {}
-    client = openai.AsyncOpenAI(
-        base_url=endpoint.base_url, api_key=endpoint.key or "none", default_headers=headers, **options
-    )
+        return _claude(endpoint, profile)
+    client = completions.client(endpoint)
     if endpoint.provider == "openrouter":
-        return _OpenRouter(endpoint.model, provider=OpenRouterProvider(openai_client=client), profile=profile)
-    if endpoint.provider == "openai":
-        return _Compatible(endpoint.model, provider=OpenAIProvider(openai_client=client), profile=profile)
+        return OpenRouterModel(
+            endpoint.model, provider=OpenRouterProvider(openai_client=client), profile=profile
+        )
     provider = OpenAICompatibleProvider(endpoint.provider, openai_client=client)
-    return _Compatible(endpoint.model, provider=provider, profile=profile)
+    return OpenAIChatModel(endpoint.model, provider=provider, profile=profile)
+
+
+def _claude(endpoint: Endpoint, profile: ModelProfile) -> Model:
+    from anthropic import AsyncAnthropic, omit
+    from pydantic_ai.models.anthropic import AnthropicModel
+    from pydantic_ai.providers.anthropic import AnthropicProvider
+
+    connections = httpx2.AsyncClient(
+        proxy=proxy_for(endpoint.base_url),
+        trust_env=False,
+        verify=ssl.create_default_context(),
+        limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20),
+    )
+    loop.at_exit(connections.aclose)
+    # Gateways know this version of the API and its key's header. The SDK's own takes no temperature.
+    headers: dict[str, Any] = {
+        "anthropic-version": "2023-06-01",
+        "x-api-key": endpoint.key,
+        "Authorization": omit,
+    }
+    client = AsyncAnthropic(
+        base_url=endpoint.base_url.removesuffix("/v1"),
+        api_key=endpoint.key,
+        default_headers=headers,
+        http_client=connections,
+        timeout=None,  # `chat` keeps the time, and decides on retries.
+        max_retries=0,
+    )
+    return AnthropicModel(
+        endpoint.model, provider=AnthropicProvider(anthropic_client=client), profile=profile
+    )

@@ -37,9 +37,8 @@ def storable(text: str) -> str:
 
 def masked(text: str, secret: str) -> str:
     """An error's text, fit to be stored."""
-    text = re.sub(
-        r"(?<=://)[^\s/@]+@", "", text.replace(secret, "[key]") if secret else text
-    )  # A proxy's password.
+    text = text.replace(secret, "[key]") if secret else text
+    text = re.sub(r"(?<=://)[^\s/@]+@", "", text)  # A proxy's password.
     return storable(text[:500])
 
 
@@ -67,10 +66,10 @@ def _session() -> aiohttp.ClientSession:
     return _sessions[running]
 
 
-async def post_json(
-    url: str, body: object, reply: type[T], *, headers: Mapping[str, str], seconds: float, secret: str
-) -> T:
-    """Post `body` and read the reply as the given type. `secret` is masked in any error."""
+async def post(
+    url: str, body: object, *, headers: Mapping[str, str], secret: str, seconds: float | None = None
+) -> tuple[aiohttp.ClientResponse, bytes]:
+    """Post `body` as JSON. `secret` is masked in any error."""
     try:
         async with _session().post(
             url,
@@ -80,11 +79,18 @@ async def post_json(
             allow_redirects=False,
             proxy=proxy_for(url),
         ) as response:
-            payload = await response.read()
+            return response, await response.read()
     except TimeoutError:
-        raise ProviderError(f"no reply within {seconds:g} s") from None
+        raise ProviderError(f"no reply within {seconds:g} s" if seconds else "it timed out") from None
     except (aiohttp.ClientError, ValueError) as error:
         raise DroppedError(masked(f"{type(error).__name__}: {error}", secret)) from None
+
+
+async def post_json(
+    url: str, body: object, reply: type[T], *, headers: Mapping[str, str], seconds: float, secret: str
+) -> T:
+    """Post `body` and read the reply as the given type."""
+    response, payload = await post(url, body, headers=headers, secret=secret, seconds=seconds)
     if response.status != 200:
         raise StatusError(response.status, masked(payload.decode(errors="replace"), secret))
     try:

@@ -244,7 +244,7 @@ def test_reading_kindly_loses_no_objection(text, objection):
 
 
 def is_echo(draft, evidence=EVIDENCE):
-    return echoes.is_echo(draft, evidence, "How long are backups kept?", prompting.instructions("writer"))
+    return echoes.is_echo(draft, evidence, "How long are backups kept?", "en")
 
 
 @pytest.mark.parametrize(

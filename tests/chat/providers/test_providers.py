@@ -296,6 +296,26 @@ def test_a_malformed_reply_is_a_failure_like_any_other(visitor, use, model, body
     assert visitor.ask(QUESTION).outcome == "degraded"
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        completion(finish="eos") | {"service_tier": "on_demand", "created": None, "usage": None},
+        completion(
+            [{"type": "thinking", "thinking": [{"text": "UNSENT"}]}, {"type": "text", "text": ENGLISH_DRAFT}]
+        ),
+        completion(f"{ENGLISH_DRAFT}\0\ud83d", finish=None) | {"error": None},
+    ],
+)
+def test_a_reply_that_departs_from_openais_shape_is_read(visitor, use, body):
+    server = use("my-model")
+    server.script(writer=[Raw(body)])
+
+    reply = visitor.ask(QUESTION)
+
+    assert (reply.outcome, server.stages()) == ("answered", ["writer", "critic"])
+    assert "UNSENT" not in reply.response.text
+
+
 def test_geminis_reasoning_is_counted(visitor, use):
     usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 610}
     use("gemini:gemini-2.5-pro", rules.gemini, critic_enabled=False).script(
@@ -358,9 +378,12 @@ def proxied(monkeypatch):
     loop.home().call_soon_threadsafe(proxy.close)
 
 
-def test_a_provider_is_called_through_the_proxy_and_this_machine_is_not(visitor, use, proxied, monkeypatch):
-    use("openai:gpt-4o-mini", fallback_model="spare", critic_enabled=False)
-    monkeypatch.setenv("OPENAI_BASE_URL", "https://provider.invalid/v1")
+@pytest.mark.parametrize("provider", ["openai", "anthropic"])
+def test_a_provider_is_called_through_the_proxy_and_this_machine_is_not(
+    visitor, use, proxied, monkeypatch, provider
+):
+    use(f"{provider}:any", fallback_model="spare", critic_enabled=False)
+    monkeypatch.setenv(f"{provider.upper()}_BASE_URL", "https://provider.invalid/v1")
 
     reply = visitor.ask(QUESTION)
 
