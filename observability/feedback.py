@@ -22,7 +22,7 @@ open_to_sites = public("feedback", per_minute=PER_MINUTE)
 
 class Opinion(Schema):
     trace_id: uuid.UUID
-    rating: Feedback.Rating
+    rating: Feedback.Rating | None = Field(..., description="Null takes the rating and its note back.")
     note: str | None = Field(None, max_length=MAX_NOTE_LENGTH, description="Left out, an earlier note stays.")
 
     @field_validator("note")
@@ -34,16 +34,19 @@ class Opinion(Schema):
 
 
 class Saved(Schema):
-    rating: Feedback.Rating
+    rating: Feedback.Rating | None
     note: str
 
 
 @router.post("/feedback", response={200: Saved, codes_4xx: Refusal})
 @open_to_sites
-async def give_feedback(request: HttpRequest, opinion: Opinion) -> Feedback:
+async def give_feedback(request: HttpRequest, opinion: Opinion) -> Feedback | Saved:
     """Rate an answer. Sending it again changes the rating or the note."""
     if not await ChatLog.objects.filter(id=opinion.trace_id).aexists():
         raise HttpError(404, "No answer has this trace_id.")
+    if opinion.rating is None:
+        await Feedback.objects.filter(turn=opinion.trace_id).adelete()
+        return Saved(rating=None, note="")
     changes = {"rating": opinion.rating, "given_at": timezone.now(), "handled": False}
     if opinion.note is not None:
         changes["note"] = opinion.note.strip()

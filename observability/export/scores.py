@@ -31,7 +31,7 @@ def scores_of(export: Export) -> list[Score]:
     turn = export.turn
     if export.kind == Export.Kind.SCORES:
         return [_score(turn, name, getattr(turn, name)) for name in CRITIQUE]
-    if not hasattr(turn, "feedback"):  # Staff have deleted it.
+    if not hasattr(turn, "feedback"):  # It was taken back, or staff have deleted it.
         return []
     helpful = turn.feedback.rating == Feedback.Rating.UP
     return [_score(turn, "user_feedback", helpful, turn.feedback.note)]

@@ -39,6 +39,13 @@ def test_a_change_of_mind_replaces_the_rating_keeps_the_note_and_reopens_it(send
     assert (saved.turn, saved.rating, saved.note, saved.handled) == (turn, "up", "過時了", False)
 
 
+def test_a_rating_of_null_takes_it_back_with_its_note(send):
+    send(note="Out of date")
+
+    assert [send(rating=None).json() for _ in range(2)] == [{"rating": None, "note": ""}] * 2
+    assert not Feedback.objects.exists()
+
+
 @pytest.mark.parametrize(
     ("fields", "status", "cause"),
     [

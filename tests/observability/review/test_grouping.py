@@ -161,6 +161,8 @@ def test_a_rating_that_is_taken_back_leaves_the_list(visitor, listed):
     assert listed() == []
     rate(visitor, trace_id)
     assert len(listed()) == 1
+    rate(visitor, trace_id, None)
+    assert listed() == []
 
 
 def test_a_backlog_is_worked_off_in_batches(sizes, monkeypatch):
