@@ -15,7 +15,11 @@ class ChatConsumer(Endpoint):
 
     async def admitted(self, turn: Turn) -> None:
         self.reply_headers["X-Trace-Id"] = self._trace_id = turn.log.trace_id
+        if turn.remaining is not None:
+            self.reply_headers["X-Questions-Remaining"] = str(turn.remaining)
         await self.begin_stream()
+        if not turn.log.cached:  # Daphne holds the headers back until the body begins.
+            await self.send_body(b"", more_body=True)
 
     async def step(self, report: StepReport) -> None:
         await self.send_body(events.step(report), more_body=True)

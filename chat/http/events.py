@@ -78,4 +78,6 @@ def ending(turn: Turn) -> bytes:
         "trace_id": log.trace_id,
         "outcome": log.outcome,
     }
+    if turn.lacked_its_model:
+        done["model_unavailable"] = True
     return b"".join((*frames, frame("done", done)))

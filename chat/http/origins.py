@@ -56,7 +56,7 @@ async def cors_headers(origin: str | None, host: str) -> dict[str, str]:
         "Access-Control-Allow-Origin": origin,
         "Access-Control-Allow-Methods": "GET, POST",
         "Access-Control-Allow-Headers": "Authorization, Content-Type",
-        "Access-Control-Expose-Headers": "Retry-After, X-Trace-Id",
+        "Access-Control-Expose-Headers": "Retry-After, X-Trace-Id, X-Questions-Remaining",
         "Access-Control-Max-Age": "7200",
         "Vary": "Origin",
     }

@@ -10,7 +10,7 @@ from chat.cache.lookup import Entry
 from chat.corpus.queries import PageRef, Profile
 from chat.models import ChatLog, Recording, Step
 from chat.pipeline.config import RagConfig
-from chat.pipeline.run import Run, RunInput
+from chat.pipeline.run import Outcome, Run, RunInput
 from chat.turn import budget, checkpoints, sharing
 from chat.turn.history import ThreadState
 from chat.turn.live import LiveModels, deadline_from
@@ -55,6 +55,12 @@ class Turn:
     def input(self) -> RunInput:
         today = self.log.created_at.date()
         return RunInput(self.log.question, self.config, self.state.history, self.page, today, self.profile)
+
+    @property
+    def lacked_its_model(self) -> bool:
+        """Whether it quoted or declined after its last model call had failed, or been refused a budget."""
+        calls = self.run.model_calls if self.run else []
+        return bool(calls and calls[-1].error) and self.log.outcome in (Outcome.DEGRADED, Outcome.DECLINED)
 
     def note_shared(self, result: sharing.Result) -> None:
         self.log.shared, self.log.related = True, result.related
