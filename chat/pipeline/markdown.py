@@ -1,6 +1,7 @@
 """Reading and writing the Markdown of answers."""
 
 import functools
+import itertools
 import re
 from collections.abc import Callable, Iterator, Mapping
 from urllib.parse import quote, urldefrag
@@ -14,6 +15,7 @@ _renderer = MarkdownIt("js-default").disable("image")
 _blocks = MarkdownIt("commonmark", {"html": False}).disable("inline")
 
 _CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`)(?:[^\n]|\n(?!\s*\n)){1,2000}?(?<!`)\1(?!`)")
+_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _CITATION_LINK = re.compile(r" ?\[\[\d+\]\]\([^)\s]+\)")
 _LINK = re.compile(r"\[((?:\\.|[^\[\]\\]){0,500})\]\((?:[^()\s]|\([^()\s]*\))+\)")
 
@@ -90,9 +92,21 @@ def without_links(text: str) -> str:
     return rewrite_prose(text, lambda prose: _LINK.sub(r"\1", without_citations(prose)))
 
 
+def _with_breaks(cell: list[Token]) -> Iterator[Token]:
+    """Markdown has no line break for a table's cell, so `<br>` is written for one."""
+    for token in cell:
+        first, *rest = _BREAK.split(token.content) if token.type == "text" else [token.content]
+        yield token.copy(content=first)
+        for line in rest:
+            yield from (Token("hardbreak", "br", 0), token.copy(content=line))
+
+
 def to_html(answer: str, titles: Mapping[str, str]) -> str:
     """The answer for the widget. `titles` gives, by URL, the pages whose titles the links should carry."""
     tokens = _renderer.parse(answer)
+    for opening, cell in itertools.pairwise(tokens):
+        if opening.type in ("th_open", "td_open"):
+            cell.children = list(_with_breaks(cell.children or []))
     titles = {destination(url): title for url, title in titles.items()}
     for token in (child for block in tokens for child in block.children or ()):
         if token.type == "link_open" and (title := titles.get(urldefrag(str(token.attrs["href"])).url)):
