@@ -7,7 +7,7 @@ import { codeBlock } from "./code.js";
 import { h, link } from "./dom.js";
 import { say } from "./strings.js";
 
-const PLAIN = new Set("p br hr em strong s code blockquote ul li thead tbody tr th td".split(" "));
+const PLAIN = new Set("p br hr em strong s code blockquote ul li thead tbody tr".split(" "));
 const VOID = new Set(["br", "hr", "img"]);
 const ENTITIES = { amp: "&", lt: "<", gt: ">", quot: '"' };
 const PIECE = /<(?<closing>\/?)(?<tag>[a-z][a-z0-9]*)(?<attributes>\s[^<>]*)?>|[^<]+|</g;
@@ -51,6 +51,8 @@ function rebuild(node) {
   if (node.tag === "a") return linkOrCitation(node, children) ?? children;
   if (node.tag === "ol") return h("ol", { start: attribute(node, "start") }, children);
   if (node.tag === "table") return h("div.table", { tabindex: "0" }, h("table", {}, children));
+  if (node.tag === "th" || node.tag === "td")
+    return h(node.tag, { class: attribute(node, "style").match(/center|right/)?.[0] }, children);
   if (/^h[1-6]$/.test(node.tag)) return h("h4", {}, children);
   return PLAIN.has(node.tag) ? h(node.tag, {}, children) : children;
 }

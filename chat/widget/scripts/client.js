@@ -1,6 +1,5 @@
 // Talking to the server.
 
-import { currentAddress } from "./address.js";
 import { options } from "./options.js";
 
 // The server sends heartbeats between steps, so this much silence means that the connection is dead.
@@ -69,7 +68,7 @@ async function* events(response, onBytes) {
 }
 
 /** Yields `[name, data]`: `start`, then each event up to `done` or `error`. Throws a `Failure` otherwise. */
-export async function* askServer(message, threadId, controller) {
+export async function* askServer(body, controller) {
   let watchdog;
   const stayAlive = () => {
     clearTimeout(watchdog);
@@ -77,9 +76,10 @@ export async function* askServer(message, threadId, controller) {
   };
   try {
     stayAlive();
-    const body = { message, thread_id: threadId || undefined, page_url: currentAddress() };
     const response = await post("api/chat", body, controller.signal);
-    yield ["start", { trace_id: response.headers.get("X-Trace-Id") }];
+    const { headers } = response;
+    const remaining = JSON.parse(headers.get("X-Questions-Remaining"));
+    yield ["start", { trace_id: headers.get("X-Trace-Id"), remaining }];
     for await (const event of events(response, stayAlive)) {
       yield event;
       if (["done", "error"].includes(event[0])) return;
@@ -93,5 +93,6 @@ export async function* askServer(message, threadId, controller) {
 }
 
 export function postFeedback(traceId, rating, note) {
-  return post("api/feedback", { trace_id: traceId, rating, note }, AbortSignal.timeout(SILENCE_MS));
+  const body = { trace_id: traceId, rating: rating || null, note };
+  return post("api/feedback", body, AbortSignal.timeout(SILENCE_MS));
 }

@@ -1,12 +1,11 @@
 // Where the visitor types.
 
 import { announce, h, icon } from "./dom.js";
+import { onEnter } from "./keys.js";
+import { tab } from "./storage.js";
 import { say } from "./strings.js";
 
 const MAX_QUESTION = 4000;
-
-/** Safari ends the composition before the key that ended it arrives, and marks that key only with code 229. */
-export const belongsToInputMethod = (event) => event.isComposing || event.keyCode === 229;
 
 export class Composer {
   #input = h("textarea", {
@@ -14,24 +13,29 @@ export class Composer {
     dir: "auto",
     enterkeyhint: "send",
     "aria-label": say.question,
-    oninput: () => this.#refresh(),
-    onkeydown: (event) => this.#sendOnEnter(event),
+    oninput: () => this.#edited(),
+    onkey: onEnter(() => this.#enter()),
   });
   #button = h("button.send", { type: "button", onclick: (event) => this.#press(event) });
   #hint = h("span");
   #quota = h("span.quota");
+  #ruler = h("div");
   #running = false;
   #handlers;
 
   element = h(
     "div.composer",
     {},
+    this.#ruler,
     h("div.field", {}, this.#input, this.#button),
     h("p.small-print", {}, this.#hint, this.#quota),
   );
 
   constructor(handlers) {
     this.#handlers = handlers;
+    // The box has no size to measure until its panel opens, and wraps anew when the screen turns.
+    new ResizeObserver(() => this.#fit()).observe(this.#ruler);
+    this.restoreDraft();
   }
 
   show({ running, continuing, remaining }) {
@@ -41,6 +45,11 @@ export class Composer {
     this.#button.title = this.#button.ariaLabel = running ? say.stop : say.send;
     this.#button.replaceChildren(icon(running ? "stop" : "send"));
     this.#refresh();
+  }
+
+  restoreDraft() {
+    this.#input.value = tab.get("draft", "");
+    this.#edited();
   }
 
   focus() {
@@ -56,17 +65,24 @@ export class Composer {
     return [...this.#question].length > MAX_QUESTION;
   }
 
+  #edited() {
+    tab.set("draft", this.#input.value);
+    this.#refresh();
+    this.#fit();
+  }
+
   #refresh() {
     this.#button.disabled = !this.#running && (!this.#question || this.#tooLong);
     this.#hint.textContent = this.#tooLong ? say.tooLong(MAX_QUESTION) : say.caution;
     this.#input.ariaInvalid = this.#tooLong;
+  }
+
+  #fit() {
     this.#input.style.height = "";
     if (this.#input.value) this.#input.style.height = `${this.#input.scrollHeight}px`;
   }
 
-  #sendOnEnter(event) {
-    if (event.key !== "Enter" || event.shiftKey || belongsToInputMethod(event)) return;
-    event.preventDefault();
+  #enter() {
     if (this.#tooLong) announce(this.#hint.textContent);
     else if (this.#question && !this.#running) this.#send();
   }
@@ -81,6 +97,7 @@ export class Composer {
   #send() {
     const question = this.#question;
     this.#input.value = "";
+    this.#edited();
     this.#handlers.onAsk(question);
   }
 }

@@ -2,6 +2,7 @@
 
 import { postFeedback } from "./client.js";
 import { announce, h, iconButton } from "./dom.js";
+import { onEnter } from "./keys.js";
 import { say } from "./strings.js";
 
 const MAX_NOTE = 2000;
@@ -9,11 +10,18 @@ const MAX_NOTE = 2000;
 /** The two buttons, and the area below them where the note is written. */
 export function feedbackView(turn, onChange) {
   const area = h("div.feedback");
-  const note = h("textarea", { rows: "2", maxlength: MAX_NOTE }, turn.note);
+  const note = h("textarea", {
+    rows: "2",
+    dir: "auto",
+    enterkeyhint: "send",
+    maxlength: MAX_NOTE,
+    onkey: onEnter(() => form.requestSubmit()),
+  });
   const form = h("form.note", { onsubmit: submitNote }, note, h("button.action", {}, say.sendNote));
   const thumbs = ["up", "down"].map((rating) =>
     Object.assign(
-      iconButton("thumb", say[rating], () => rate(rating)),
+      // The second half of a double click would take the rating back.
+      iconButton("thumb", say[rating], ({ detail: clicks }) => clicks > 1 || press(rating)),
       { value: rating },
     ),
   );
@@ -30,34 +38,39 @@ export function feedbackView(turn, onChange) {
   }
 
   /** One request at a time, so that the server ends with the visitor's last choice. */
-  function deliver(change, then) {
+  function deliver(opinion, then) {
     queue = queue.then(async () => {
-      const { traceId, rating, note } = { ...turn, ...change };
       try {
-        await postFeedback(traceId, rating, note);
+        await postFeedback(turn.traceId, opinion.rating, opinion.note);
       } catch (error) {
         console.warn("Ask AI could not send feedback:", error);
         return report(say.feedbackFailed, ...area.querySelectorAll("form"));
       }
-      Object.assign(turn, change);
+      Object.assign(turn, opinion);
       showRating();
       onChange();
       then();
     });
   }
 
-  function rate(rating) {
-    deliver({ rating }, () => {
+  /** A note explains one rating, so it goes when that is changed or taken back. */
+  function press(pressed) {
+    const rating = pressed === turn.rating ? "" : pressed;
+    deliver({ rating, note: "" }, () => {
+      note.value = "";
+      if (!rating) return report(say.ratingRemoved);
       note.placeholder = note.ariaLabel = say.note[rating];
-      report(say.thanks, form);
+      report(say.ratingSent, form);
     });
   }
 
   function submitNote(event) {
     event.preventDefault();
-    deliver({ note: note.value.trim() }, () => {
-      thumbs.find(({ value }) => value === turn.rating).focus();
-      report(say.thanks);
+    const [{ rating }, text] = [turn, note.value.trim()];
+    if (!text) return note.focus();
+    deliver({ rating, note: text }, () => {
+      thumbs.find(({ value }) => value === rating).focus();
+      report(say.noteSent);
     });
   }
 

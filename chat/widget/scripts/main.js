@@ -2,6 +2,7 @@
 
 import { Conversation } from "./conversation.js";
 import { h } from "./dom.js";
+import { keepKeys } from "./keys.js";
 import { options } from "./options.js";
 import { floatingPanel, inlinePanel } from "./panel.js";
 import { say } from "./strings.js";
@@ -15,33 +16,29 @@ function shadowHost(root) {
   sheet.replaceSync(STYLES);
   shadow.adoptedStyleSheets = [sheet];
   shadow.append(root);
-  // The page cannot see that the focus is in a text box, and would take "/" or "s" for its own shortcuts.
-  for (const type of ["keydown", "keypress", "keyup"])
-    root.addEventListener(type, (event) => event.stopPropagation());
   return host;
 }
 
 /** The top layer is clear of the page's transforms, clipping and z-indexes. */
-function float(host, root) {
+function float(host, root, conversation) {
   const attach = () => {
     if (host.isConnected) return;
     document.body.append(host);
     root.showPopover();
+    conversation.transcript.scrollToLatest();
   };
   root.popover = "manual";
   attach();
-  // Client-side routers replace the whole body.
-  new MutationObserver(attach).observe(document.documentElement, { childList: true });
+  // Client-side routers replace the body, or all that is in it.
+  new MutationObserver(attach).observe(document.documentElement, { childList: true, subtree: true });
 }
 
-function mount() {
+function mount(host, root) {
   if (document.querySelector("ask-ai")) return;
-  const root = h("div.root", { lang: say.lang });
-  const host = shadowHost(root);
   followTheme(root);
-  if (options.inline) options.script.after(host);
-  else float(host, root);
   const conversation = new Conversation();
+  if (options.inline) options.script.after(host);
+  else float(host, root, conversation);
   const { open, close } = (options.inline ? inlinePanel : floatingPanel)(root, conversation);
   const ask = (question) => {
     open();
@@ -51,5 +48,12 @@ function mount() {
   document.addEventListener("click", ({ target }) => target.closest?.("[data-askai-open]") && open());
 }
 
-if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", mount);
-else mount();
+function start() {
+  const root = h("div.root", { lang: say.lang });
+  const host = shadowHost(root);
+  keepKeys(host); // At once, since the window's listeners are called in the order that they were added.
+  if (document.readyState !== "loading") mount(host, root);
+  else document.addEventListener("DOMContentLoaded", () => mount(host, root));
+}
+
+start();

@@ -1,9 +1,10 @@
 // The frame around a conversation: in the page's flow, or floating behind a launcher.
 
-import { belongsToInputMethod } from "./composer.js";
+import { addPanelEntry, isAtPanelEntry, leavePanelEntry, onHistoryMove } from "./back.js";
 import { announcer, h, icon, iconButton } from "./dom.js";
 import { options } from "./options.js";
-import { rememberOpen, wasOpen } from "./storage.js";
+import { giveRoomBack, makeRoom } from "./room.js";
+import { tab } from "./storage.js";
 import { say } from "./strings.js";
 
 const PHONE = matchMedia("(max-width: 600px)");
@@ -38,7 +39,7 @@ function stayAboveKeyboard(dialog) {
 export function floatingPanel(root, conversation) {
   const dialog = h(
     "dialog.panel",
-    { "aria-label": NAME },
+    { "aria-label": NAME, tabindex: "-1" },
     contents(conversation, iconButton("close", say.close, close)),
   );
   const launcher = h(
@@ -48,33 +49,60 @@ export function floatingPanel(root, conversation) {
     NAME,
   );
 
-  function open() {
+  function show() {
     // On a wide screen the page stays usable beside it.
     if (!dialog.open) dialog[PHONE.matches ? "showModal" : "show"]();
-    rememberOpen(true);
+    dialog.focus(); // The browser would choose New thread.
+    tab.set("open", true);
     conversation.transcript.scrollToLatest();
+  }
+
+  function open() {
+    show();
+    if (PHONE.matches) addPanelEntry();
     conversation.composer.focus();
   }
 
-  function close() {
+  function hide() {
     dialog.close();
+    tab.set("open", false);
+    tab.set("beside", false);
+    giveRoomBack();
     // The browser gives the focus back to whatever opened the panel, unless that was on an earlier page.
     if (document.activeElement === document.body || dialog.matches(":focus-within")) launcher.focus();
   }
 
-  dialog.addEventListener("close", () => rememberOpen(false));
-  dialog.addEventListener("keydown", (event) => {
-    if (event.key === "Escape" && !belongsToInputMethod(event)) close();
+  function close() {
+    if (!dialog.open) return;
+    hide();
+    leavePanelEntry();
+  }
+
+  /** A phone's entry in the history stays, so that Back returns from the cited text to the answer. */
+  function standBeside(fragment) {
+    if (!PHONE.matches && makeRoom(dialog, fragment)) tab.set("beside", true);
+    else hide();
+  }
+
+  function followHistory() {
+    if (isAtPanelEntry()) show();
+    else if (dialog.open && (PHONE.matches || dialog.matches(":modal"))) hide();
+  }
+
+  dialog.addEventListener("cancel", close); // Android's Back button, which then leaves the history alone.
+  dialog.addEventListener("key", ({ detail: { key } }) => key === "Escape" && close());
+  dialog.addEventListener("click", ({ target, ctrlKey, metaKey, shiftKey }) => {
+    const link = target.closest("a:not([target])");
+    if (link && !(ctrlKey || metaKey || shiftKey)) standBeside(link.hash);
   });
-  dialog.addEventListener("click", ({ target }) => {
-    // On a phone the panel would hide the heading that a citation leads to.
-    if (PHONE.matches && target.closest("a:not([target])")) close();
-  });
+  onHistoryMove(followHistory);
   stayAboveKeyboard(dialog);
   root.append(dialog, options.launcher ? launcher : "");
-  if (wasOpen() && !PHONE.matches) {
+  if (tab.get("open", false) && !PHONE.matches) {
     dialog.open = true; // Unlike `show()`, this leaves the focus with the page.
     conversation.transcript.scrollToLatest();
+    if (tab.get("beside", false)) standBeside(location.hash);
   }
+  followHistory();
   return { open, close };
 }

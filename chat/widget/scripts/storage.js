@@ -1,66 +1,35 @@
-// The thread, kept in the host site's storage so that it follows the visitor from page to page and tab to tab.
+// The host site's storage: the thread follows the visitor from tab to tab, and the rest from page to page.
 
 import { options } from "./options.js";
+import { asThread, merged, shaped } from "./thread.js";
 
 const KEY = `askai:${options.server}`;
 // Someone who comes back after a week has a new subject, and may not be the same person.
 const KEEP_MS = 7 * 24 * 3600 * 1000;
-const MAX_TURNS = 200;
 
-const PAGE = { title: "", url: "", description: "" };
-const TURN = {
-  question: "",
-  steps: [{ agent: "", chunks_found: 0, sources_found: 0 }],
-  text: "",
-  html: "",
-  sources: [PAGE],
-  related: [PAGE],
-  traceId: "",
-  cached: false,
-  outcome: "",
-  error: { code: "", detail: "", retryAt: 0 },
-  rating: "",
-  note: "",
-};
-const THREAD = { id: "", turns: [TURN], quota: { remaining: 0, day: "" }, savedAt: 0 };
-
-/** The value in the template's shape, with a blank for anything missing or of another type. */
-function shaped(value, template) {
-  if (Array.isArray(template))
-    return Array.isArray(value) ? value.map((item) => shaped(item, template[0])) : [];
-  if (typeof template !== "object") return typeof value === typeof template ? value : template;
-  return Object.fromEntries(
-    Object.entries(template).map(([name, part]) => [name, shaped(value?.[name], part)]),
-  );
-}
+let hasWarned = false;
 
 /** Browsers refuse storage that is blocked or full. The widget then remembers only as long as the page lasts. */
 function attempt(work) {
   try {
     return work();
   } catch (error) {
-    console.warn("Ask AI could not use this site's storage:", error);
+    if (!hasWarned) console.warn("Ask AI could not use this site's storage:", error);
+    hasWarned = true;
   }
 }
 
-export const blankTurn = (question) => shaped({ question }, TURN);
-export const blankThread = (quota) => shaped({ quota }, THREAD);
-
-export function loadThread() {
-  const thread = shaped(
-    attempt(() => JSON.parse(localStorage.getItem(KEY))),
-    THREAD,
-  );
+function readThread() {
+  const thread = asThread(attempt(() => JSON.parse(localStorage.getItem(KEY))));
   if (Date.now() - thread.savedAt < KEEP_MS) return thread;
   attempt(() => localStorage.removeItem(KEY));
-  return blankThread();
+  return asThread();
 }
 
-export function saveThread(thread) {
-  const saved = JSON.stringify({ ...thread, turns: thread.turns.slice(-MAX_TURNS), savedAt: Date.now() });
+function writeThread(thread) {
   attempt(() => {
     try {
-      localStorage.setItem(KEY, saved);
+      localStorage.setItem(KEY, JSON.stringify(thread));
     } catch (error) {
       localStorage.removeItem(KEY); // The older copy would continue a thread without showing all of it.
       throw error;
@@ -68,11 +37,46 @@ export function saveThread(thread) {
   });
 }
 
-export function onThreadSavedElsewhere(listener) {
-  addEventListener("storage", ({ key }) => (key === KEY || key === null) && listener(loadThread()));
-  // A page restored by the Back button has missed the events in between.
-  addEventListener("pageshow", ({ persisted }) => persisted && listener(loadThread()));
+/**
+ * This tab's copy of the thread. Storage has no lock, so tabs that write at the same moment overwrite each
+ * other. Each then hears of the other's write, and puts back whatever that lacks.
+ */
+export class SharedThread {
+  current = readThread();
+
+  constructor(onChangedElsewhere) {
+    const catchUp = () => {
+      // Where storage has been cleared, the thread is forgotten here too.
+      if (readThread().savedAt) this.#sync();
+      else this.current = asThread();
+      onChangedElsewhere();
+    };
+    addEventListener("storage", ({ key }) => (key === KEY || key === null) && catchUp());
+    // A page restored by the Back button has missed the events in between.
+    addEventListener("pageshow", ({ persisted }) => persisted && catchUp());
+  }
+
+  /** Turns that are given join the others, or replace those with their ids. */
+  save(changes) {
+    this.current = merged({ ...this.current, ...changes, savedAt: Date.now() }, this.current);
+    this.#sync();
+  }
+
+  #sync() {
+    const stored = readThread();
+    this.current = merged(this.current, stored);
+    // Merged the other way round, ties go to the stored copy, so that two tabs never write by turns for ever.
+    const whole = merged(stored, this.current);
+    if (JSON.stringify(whole) !== JSON.stringify(stored)) writeThread(whole);
+  }
 }
 
-export const wasOpen = () => attempt(() => sessionStorage.getItem(`${KEY}:open`)) === "true";
-export const rememberOpen = (open) => attempt(() => sessionStorage.setItem(`${KEY}:open`, open));
+/** What one tab remembers. `blank` gives the value's shape, and stands in for it if it is missing. */
+export const tab = {
+  get: (name, blank) =>
+    shaped(
+      attempt(() => JSON.parse(sessionStorage.getItem(`${KEY}:${name}`))),
+      blank,
+    ),
+  set: (name, value) => attempt(() => sessionStorage.setItem(`${KEY}:${name}`, JSON.stringify(value))),
+};

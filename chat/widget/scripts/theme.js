@@ -15,10 +15,12 @@ function pageScheme() {
 }
 
 export function followTheme(root) {
-  const apply = () => (root.style.colorScheme = SCHEMES[options.theme] ?? pageScheme() ?? "light dark");
   const observer = new MutationObserver(apply);
-  for (const element of [document.documentElement, document.body])
-    observer.observe(element, { attributes: true });
+  function apply() {
+    root.style.colorScheme = SCHEMES[options.theme] ?? pageScheme() ?? "light dark";
+    observer.observe(document.body, { attributes: true }); // A router may have put in a new one.
+  }
+  observer.observe(document.documentElement, { attributes: true, childList: true });
   apply();
   if (options.accent && CSS.supports("color", options.accent))
     root.style.setProperty("--accent", options.accent);

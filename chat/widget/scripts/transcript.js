@@ -3,6 +3,7 @@
 import { announce, h, icon } from "./dom.js";
 import { options } from "./options.js";
 import { currentActivity } from "./progress.js";
+import { minutesToWait } from "./quota.js";
 import { say } from "./strings.js";
 import { runningTurnView, turnView } from "./turn.js";
 
@@ -28,6 +29,8 @@ export class Transcript {
     tabindex: "0",
   });
   #views = new WeakMap();
+  #welcome = welcomeView((text) => this.#handlers.onAsk(text));
+  #arrival;
   #handlers;
 
   constructor(handlers) {
@@ -35,13 +38,22 @@ export class Transcript {
   }
 
   /** Turns that are already on show stay as they are, with their focus, selection and half-written notes. */
-  show(turns, running) {
-    const views = turns.map((turn) => this.#view(turn));
-    if (running) views.push(runningTurnView(running));
-    if (!views.length) views.push(welcomeView(this.#handlers.onAsk));
+  show(turns, running, setAside) {
+    const views = turns.map((turn) => this.#view(turn, minutesToWait(turn), () => this.#ended(turn)));
+    if (setAside) views.push(this.#view(setAside, 0, () => this.#ended(setAside, say.setAside)));
+    if (running) views.push(this.#view(running, running.steps.length, () => this.#underWay(running)));
+    if (!views.length) views.push(this.#welcome);
+    if (views.length === this.element.children.length && views.every((view) => view.parentNode)) return;
+    const { scrollTop } = this.element;
     for (const child of [...this.element.children]) if (!views.includes(child)) child.remove();
-    this.element.append(...views.filter((view) => !view.parentNode));
-    if (running) announce(currentActivity(running.steps));
+    views.forEach((view, place) => {
+      if (this.element.children[place] !== view) this.element.insertBefore(view, this.element.children[place]);
+    });
+    const latest = running ?? setAside ?? turns.at(-1);
+    const arrival = latest && `${latest.id} ${latest.endedAt}`;
+    if (arrival === this.#arrival) this.element.scrollTop = scrollTop;
+    else this.scrollToLatest();
+    this.#arrival = arrival;
   }
 
   /** Put the latest question at the top, so that a long answer is read from its start. */
@@ -54,10 +66,19 @@ export class Transcript {
     announce([...parts].map((part) => part.textContent).join(" "));
   }
 
-  #view(turn) {
+  /** A turn is drawn again only when its `stage` has changed. */
+  #view(turn, stage, draw) {
+    if (this.#views.get(turn)?.stage !== stage) this.#views.set(turn, { stage, view: draw() });
+    return this.#views.get(turn).view;
+  }
+
+  #ended(turn, remark) {
     const { onChange, onRetry } = this.#handlers;
-    if (!this.#views.has(turn))
-      this.#views.set(turn, turnView(turn, { onChange, onRetry: () => onRetry(turn) }));
-    return this.#views.get(turn);
+    return turnView(turn, { remark, onChange: () => onChange(turn), onRetry: () => onRetry(turn) });
+  }
+
+  #underWay(turn) {
+    announce(currentActivity(turn.steps));
+    return runningTurnView(turn);
   }
 }

@@ -4,30 +4,10 @@ import { answerView } from "./answer.js";
 import { copyButton } from "./copy.js";
 import { h } from "./dom.js";
 import { feedbackView } from "./feedback.js";
+import { errorView, notice, shortfallView } from "./notices.js";
 import { relatedView, sourcesView } from "./pages.js";
 import { finishedProgress, liveProgress } from "./progress.js";
 import { say } from "./strings.js";
-
-function timeUntil(moment) {
-  const minutes = Math.ceil((moment - Date.now()) / 60_000);
-  const format = new Intl.RelativeTimeFormat(say.lang);
-  return minutes < 90 ? format.format(minutes, "minute") : format.format(Math.round(minutes / 60), "hour");
-}
-
-function errorView({ code, detail, retryAt }, onRetry) {
-  const waiting = retryAt > Date.now();
-  const message = [
-    say.errors[code] ?? say.errors.unknown,
-    detail,
-    waiting && say.retryWhen(timeUntil(retryAt)),
-  ];
-  return h(
-    code === "stopped" ? "div.notice" : "div.notice.failure",
-    {},
-    h("p", {}, message.filter(Boolean).join(" ")),
-    onRetry && !waiting && h("button.action", { type: "button", onclick: onRetry }, say.retry),
-  );
-}
 
 function referenceView(traceId) {
   return h(
@@ -51,14 +31,17 @@ const exchange = (turn, ...parts) =>
 
 export const runningTurnView = (turn) => exchange(turn, liveProgress(turn.steps));
 
-export function turnView(turn, { onChange, onRetry }) {
+export function turnView(turn, { remark, onChange, onRetry }) {
   const answer = turn.text && answerView(turn);
+  const aside = remark && notice(remark);
   // A greeting has no search to show, and nothing to rate.
-  if (turn.outcome === "small_talk") return exchange(turn, answer);
+  if (turn.outcome === "small_talk") return exchange(turn, answer, aside);
   return exchange(
     turn,
-    answer && [finishedProgress(turn), answer, sourcesView(turn.sources, answer), relatedView(turn)],
-    turn.error.code && errorView(turn.error, !answer && onRetry),
+    answer && [finishedProgress(turn), shortfallView(turn, onRetry), answer],
+    answer && [sourcesView(turn.sources, answer), relatedView(turn)],
+    turn.error.code && errorView(turn, !answer && onRetry),
     actionsView(turn, onChange),
+    aside,
   );
 }

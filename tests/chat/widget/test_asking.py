@@ -2,8 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from chat.models import ChatLog
-from observability.models import Feedback
+from chat.models import ChatLog, Step
 from tests.support.chat import eventually
 from tests.support.model_server import HANG
 
@@ -69,19 +68,31 @@ def test_progress_is_live_and_stop_ends_the_run(widget, models):
     expect(widget.turns).to_have_count(1)
 
 
-def test_thumbs_and_a_note_reach_the_server_and_can_be_changed(widget):
+def test_a_turn_stopped_before_its_first_step_has_a_reference(widget, models):
     widget.ask(FEE)
+    models.script(planner=[HANG])
+    widget.send("And why is that?")
+    expect(widget.page.get_by_text("48 questions left today")).to_be_visible()
 
-    widget.button("Not helpful").click()
-    widget.page.get_by_label("What was wrong or missing?").fill("No figures")
-    widget.button("Send note").click()
-    expect(widget.button("Send note")).to_be_hidden()
-    widget.page.reload()
-    expect(widget.button("Not helpful")).to_have_attribute("aria-pressed", "true")
-    widget.button("Helpful").click()
+    widget.button("Stop").click()
 
-    expect(widget.button("Helpful")).to_have_attribute("aria-pressed", "true")
-    assert Feedback.objects.values_list("rating", "note").get() == ("up", "No figures")
+    expect(widget.last.locator(".reference code")).to_have_text(ChatLog.objects.latest("created_at").trace_id)
+    assert eventually(lambda: Step.objects.filter(status="cancelled").first()).name == "Planner"
+
+
+def test_a_table_keeps_its_line_breaks_and_alignment(widget, models):
+    models.script(writer=["| Fund | Fee |\n|---|--:|\n| One<br>Two `<br>` | 0.1% [1] |"])
+
+    cells = widget.ask(FEE).locator("td")
+
+    assert cells.first.inner_text() == "One\nTwo <br>"
+    expect(cells.last).to_have_css("text-align", "right")
+
+
+def test_the_answer_to_a_long_question_comes_into_view(widget):
+    turn = widget.ask(f"{FEE}\n" * 60)
+
+    expect(turn.locator(".answer")).to_be_in_viewport(ratio=1)
 
 
 def test_the_chat_page_is_the_same_widget_with_pages_to_start_from(visit, server):

@@ -1,26 +1,26 @@
+from datetime import UTC, datetime
+
 from playwright.sync_api import expect
 
-from chat.http import origins
+from chat.http import events, origins
 from chat.models import ChatLog
 from tests.support.chat import PAGES
 
 QUESTION = "What is an ETF?"
 
 
-def test_a_stream_cut_before_done_says_so_and_keeps_its_reference(widget):
+def test_a_stream_cut_before_done_says_so_and_keeps_its_reference(widget, monkeypatch):
+    ending = events.ending
+
     def cut_at(event):
-        def cut(route):
-            response = route.fetch()
-            route.fulfill(response=response, body=response.text().partition(f"event: {event}")[0])
+        monkeypatch.setattr(events, "ending", lambda turn: ending(turn).partition(b"event: " + event)[0])
 
-        widget.page.route("**/api/chat", cut, times=1)
-
-    cut_at("token")
+    cut_at(b"token")
     turn = widget.ask(QUESTION)
     expect(turn).to_contain_text("The connection was lost")
     expect(turn).to_contain_text(ChatLog.objects.get().trace_id)
 
-    cut_at("done")
+    cut_at(b"done")
     widget.button("Try again").click()
     expect(turn.locator(".answer")).to_be_visible()
     expect(turn).to_contain_text("The connection was lost")
@@ -44,22 +44,47 @@ def test_refusals_are_explained(widget, configure, site):
     expect(widget.ask(QUESTION)).to_contain_text("could not be reached")
 
 
-def test_feedback_that_was_not_sent_is_not_shown_as_given(widget):
+def test_quotes_say_that_the_model_is_unavailable_and_can_be_tried_again(widget, models):
+    models.script(writer=[401])
     widget.ask(QUESTION)
-    widget.page.route("**/api/feedback", lambda route: route.abort())
-
-    widget.button("Helpful").click()
-
-    expect(widget.last).to_contain_text("Your feedback was not sent")
-    expect(widget.button("Helpful")).to_have_attribute("aria-pressed", "false")
-
-
-def test_the_widget_works_where_storage_is_blocked(widget):
-    blocked = "{get() { throw new DOMException('Blocked', 'SecurityError') }}"
-    widget.page.add_init_script(f"Object.defineProperty(window, 'localStorage', {blocked})")
     widget.page.reload()
+    expect(widget.last.locator(".notice")).to_contain_text("The model is unavailable, so these are quotes")
 
+    widget.button("Try again").click()
+
+    expect(widget.last.locator(".answer")).to_contain_text("The cited passage explains this.")
+    expect(widget.last.locator(".notice")).to_have_count(0)
+    expect(widget.turns.first.locator(".answer")).to_contain_text("An ETF is a fund")
+
+
+def test_rejected_drafts_and_a_decline_without_the_model_each_give_their_own_reason(widget, models):
+    models.script(writer=["It cites nothing."] * 3)
+    expect(widget.ask(QUESTION).locator(".notice")).to_contain_text("No reliable answer could be written")
+
+    widget.button("New thread").click()
+    models.script(planner=[401] * 2, writer=[401])
+    expect(widget.ask("Where do zebras sleep?").locator(".notice")).to_contain_text("may have been missed")
+
+
+def test_the_limit_is_stated_once_and_its_wait_runs_down(widget, configure, hold):
+    configure(visitor_daily_limit=2)
+    widget.page.clock.install(time=datetime(2030, 1, 1, 12, tzinfo=UTC))
+    widget.page.reload()
     widget.ask(QUESTION)
-    widget.ask("What about leveraged ETFs?")
+    count = widget.page.locator(".quota")
+    expect(count).to_have_text("1 question left today")
 
-    assert ChatLog.objects.values("thread").distinct().count() == 1
+    hold(widget, "What about leveraged ETFs?")
+    widget.button("Stop").click()
+    expect(count).to_have_text("0 questions left today")
+    widget.button("Try again").click()
+    expect(widget.last).to_contain_text("You have reached the limit")
+    expect(count).to_be_empty()
+
+    wait = widget.last.inner_text()
+    widget.page.clock.fast_forward("01:00")
+    expect(widget.last).not_to_have_text(wait, use_inner_text=True)
+    widget.page.clock.fast_forward("24:00:00")
+    expect(widget.last).to_contain_text("has since been reset")
+    expect(widget.button("Try again")).to_be_visible()
+    expect(count).to_be_empty()

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 HOSTILE_CSS = """<style>
@@ -20,7 +21,9 @@ def test_the_hosts_css_changes_nothing(visit):
         assert styled.evaluate(read) == plain.evaluate(read)
 
 
-def test_the_theme_follows_the_system_and_then_the_pages_own_switch(visit):
+def test_the_theme_follows_the_system_and_then_the_pages_own_switch(visit, browser):
+    if browser.browser_type.name == "firefox":
+        pytest.skip("WebDriver BiDi cannot set the system's theme in Firefox ESR")
     page = visit(color_scheme="dark").page
     expect(page.get_by_role("dialog")).to_have_css("background-color", DARK)
 
@@ -39,7 +42,7 @@ def test_on_a_chinese_page_and_a_phone_it_fills_the_screen_in_chinese(visit):
 
     assert panel.bounding_box() == {"x": 0, "y": 0, "width": 360, "height": 640}
     expect(panel).to_contain_text("今天還可以問 49 題")
-    turn.locator("a.citation").tap()
+    turn.locator("a.citation").click()
     expect(panel).to_be_hidden()
 
 
@@ -61,6 +64,25 @@ def test_it_works_by_keyboard_without_setting_off_the_pages_shortcuts(widget):
     page.reload()
     widget.box.press("Escape")
     expect(widget.button("Ask AI")).to_be_focused()
+
+
+def test_shortcuts_that_listen_in_the_capture_phase_get_no_text(visit):
+    # One that is on the window before the widget is cannot be kept from listening, only told of the typing.
+    early = """<script>
+    const shortcut = (event) => { event.preventDefault(); document.title += event.key };
+    document.addEventListener("keydown", shortcut, true);
+    addEventListener("keydown", (event) => event.target.isContentEditable || shortcut(event), true);
+    </script>"""
+    widget = visit(head=early, allow="script-src-elem 'unsafe-inline' *")
+    widget.page.evaluate("for (const type of ['keypress', 'keyup']) addEventListener(type, shortcut, true)")
+
+    widget.page.keyboard.type("t/s")
+
+    expect(widget.box).to_have_value("t/s")
+    assert widget.page.title() == ""
+    widget.page.locator("h1").click()
+    widget.page.keyboard.press("t")
+    assert "t" in widget.page.title()
 
 
 def test_keys_that_belong_to_an_input_method_neither_send_nor_close(widget):
@@ -87,3 +109,5 @@ def test_it_outlives_a_router_that_replaces_the_body_and_opens_from_the_pages_ow
     widget.page.locator("[data-askai-open]").click()
 
     expect(widget.box).to_be_focused()
+    widget.page.evaluate("document.body.className = 'dark'")
+    expect(widget.panel).to_have_css("background-color", DARK)

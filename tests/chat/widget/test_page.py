@@ -1,3 +1,5 @@
+from unittest import mock
+
 import pytest
 from playwright.sync_api import expect
 
@@ -5,6 +7,7 @@ from chat.corpus.queries import PageRef
 from chat.models import ChatLog
 from chat.pipeline import builtin
 from chat.pipeline.run import Outcome, RunResult
+from chat.turn import steps
 
 FEE = "What is the expense ratio of an ETF?"
 
@@ -12,9 +15,9 @@ FEE = "What is the expense ratio of an ETF?"
 def sent_from(widget, address):
     """The `page_url` of a question that is asked after a client-side router has moved to this address."""
     widget.page.evaluate("(address) => history.pushState(null, '', address)", address)
-    with widget.page.expect_request("**/api/chat") as request:
+    with mock.patch.object(steps, "take", wraps=steps.take) as take:
         widget.ask(FEE)
-    return request.value.post_data_json.get("page_url")
+    return take.call_args.args[0].page_url or None
 
 
 def test_each_question_tells_the_current_page_without_its_query_or_fragment(widget, host):
