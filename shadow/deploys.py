@@ -8,7 +8,7 @@ from chat.corpus.ingest import sync
 from chat.providers.errors import ProviderError
 from chat.runtime import loop
 from chat.turn import saved_settings
-from observability import jobs
+from observability import disclosure, jobs
 from observability.fixes import cases
 from observability.models import Fix
 from shadow.evaluation import saved, tables
@@ -55,7 +55,7 @@ def _fixes() -> Iterator[dict[str, object]]:
     cases.check_due(wait=True)
     for fix in Fix.in_force().reverse():
         passed = fix.state not in (Fix.State.BROKEN, Fix.State.UNCHECKED)
-        yield {"name": str(fix), "passed": passed, "detail": fix.problem}
+        yield {"name": str(fix), "passed": passed, "detail": disclosure.opening(fix.problem)}
 
 
 def _datasets(requested_by: str) -> Iterator[dict[str, object]]:
@@ -63,4 +63,6 @@ def _datasets(requested_by: str) -> Iterator[dict[str, object]]:
         evaluation = evaluate(dataset.load(), loop.wait(saved_settings.current()))
         saved.store(SavedEvaluation(dataset=dataset, against="", requested_by=requested_by), evaluation)
         passed = evaluation.complete and not evaluation.fails_the_gate
-        yield {"name": f"Dataset {dataset}", "passed": passed, "detail": tables.conclusion(evaluation)}
+        conclusion = tables.conclusion(evaluation)
+        detail = conclusion if evaluation.complete else disclosure.opening(conclusion)  # It goes to a CI log.
+        yield {"name": f"Dataset {dataset}", "passed": passed, "detail": detail}

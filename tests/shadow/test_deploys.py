@@ -5,6 +5,7 @@ from django.core.management import call_command
 
 from chat.corpus.ingest import sync
 from chat.models import Page, Source
+from observability.models import Fix
 from shadow import deploys_api, tasks
 from shadow.models import Deploy, SavedDataset, SavedEvaluation
 from tests.support.chat import eventually
@@ -84,6 +85,17 @@ def test_a_change_that_breaks_a_case_or_a_fix_fails_the_request_and_quotes_no_vi
     assert "Dataset faq" in reply.json()["error"]
     assert not any(words in reply.text for words in (question, "loaves"))
     assert SavedEvaluation.objects.filter(requested_by="key:ci").count() == 2
+
+
+def test_a_providers_error_is_not_quoted_to_a_deploy(ci, visitor, with_model):
+    call_command("fix", visitor.ask("How is bread baked?").trace_id, "--page", "Bread")
+    SavedDataset.objects.create(name="faq").cases.create(question="How hot should I brew green tea?")
+    Fix.objects.update(state=Fix.State.UNCHECKED, checked_under="", model_calls=[])
+    with_model.script(writer=[400] * 10)
+
+    details = [each["detail"] for each in finished(ci, "?cases=true").json()["cases"]]
+
+    assert details == ["It could not be checked", "Incomplete"]
 
 
 def test_only_a_key_for_syncing_or_of_staff_who_may_sync_is_let_in(docs, new_visitor, visitor, staff):
