@@ -54,11 +54,11 @@ COPIES = {
         'cached_from_id', CASE WHEN hit THEN original END,
         'cache_entry_id', CASE WHEN hit THEN (SELECT id FROM cache_entries WHERE turn_id = original) END""",
     ),
-    "steps": ("turn_id = original", "NOT hit", "'turn_id', turn, 'id', 1000 + n * 10 + model.position"),
+    "steps": ("turn_id = original", "NOT hit", "'turn_id', turn, 'id', 1000 + n * 10 + seed.position"),
     "charges": (
         "turn_id = original",
         "NOT hit",
-        "'turn_id', turn, 'id', n * 100 + model.id, 'created_at', began",
+        "'turn_id', turn, 'id', n * 100 + seed.id, 'created_at', began",
     ),
     "recordings": ("turn_id = original", "n % 20 = 1", "'turn_id', turn"),
     "shadow_runs": ("turn_id = original", "n % 10 = 1", "'turn_id', turn, 'created_at', began"),
@@ -83,8 +83,8 @@ def fill(askai, logs: int, days: int) -> None:
     askai.sql(THREADS)
     for table, (original, wanted, changes) in COPIES.items():
         askai.sql(
-            f"""INSERT INTO {table} SELECT copy.* FROM plan JOIN {table} model ON {original} AND {wanted},
-                jsonb_populate_record(model, jsonb_build_object({changes})) copy"""
+            f"""INSERT INTO {table} SELECT copy.* FROM plan JOIN {table} seed ON {original} AND {wanted},
+                jsonb_populate_record(seed, jsonb_build_object({changes})) copy"""
         )
     askai.sql(OTHERS)
     askai.sql("VACUUM ANALYZE")
