@@ -45,7 +45,7 @@ class ConsoleSite(admin.AdminSite):
                 response: HttpResponse = view(request, *args, **kwargs)
             except PermissionDenied:
                 reason = "You have no permission for that. A superuser can give it to you."
-                response = self._refusal(request, 403, "No permission", reason)
+                response = self._refusal(request, 403, "Forbidden", reason)
             except Http404:
                 reason = "There is no such page. What it showed may have expired, or been erased."
                 response = self._refusal(request, 404, "Not found", reason)
