@@ -25,6 +25,9 @@ QUESTIONS = ["What is an ETF?", "What is overfitting?", "What is volatility deca
 ANSWER = "A fund that **trades on an exchange** follows its index, less a yearly fee. [1] " * 6
 REPEATS = 5
 LONG_THREAD = 1000
+ORIGINAL = (
+    "SELECT turn_id FROM shadow_runs JOIN cache_entries USING (turn_id) WHERE status = 'completed' LIMIT 1"
+)
 
 # Threads have three turns, but for one long one. `n` decides the rest: a fifth are hits on one entry.
 PLAN = f"""
@@ -32,7 +35,7 @@ CREATE TABLE plan AS
 SELECT n, md5('turn' || n)::uuid AS turn, md5('thread' || thread)::uuid AS thread_key, thread,
        row_number() OVER (PARTITION BY thread ORDER BY n) AS place, n % 5 = 0 AS hit,
        now() - (1 - n::float / {{logs}}) * interval '{{days}} days' * 0.95 AS began,
-       (SELECT turn_id FROM shadow_runs WHERE status = 'completed' LIMIT 1) AS original
+       ({ORIGINAL}) AS original
 FROM generate_series(1, {{logs}}) n, LATERAL (SELECT greatest(n - {LONG_THREAD} + 2, 0) / 3 AS thread) t
 """
 THREADS = """
@@ -175,7 +178,7 @@ def main() -> None:
         askai.run("config", "reranker_enabled=false", "shadow_mode_enabled=true")
         askai.serve()
         harness.measure(askai.url, QUESTIONS, clients=1)
-        until(lambda: askai.sql("SELECT 1 FROM shadow_runs WHERE status = 'completed'"), 120)
+        until(lambda: askai.sql(ORIGINAL), 120)
         fill(askai, options.logs, options.days)
         print(
             askai.run("shell", "-v0", "-c", "from benchmarks.console import time_pages; time_pages()").stdout
