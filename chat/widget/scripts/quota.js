@@ -6,7 +6,8 @@ const today = () => new Date().toISOString().slice(0, 10);
 
 /** `remaining` is null where there is no limit, or the count is not known. */
 export function recounted(quota, remaining) {
-  return { remaining: remaining ?? 0, day: remaining === null ? "" : today(), changedAt: after(quota.changedAt) };
+  const day = remaining === null ? "" : today();
+  return { remaining: remaining ?? 0, day, changedAt: after(quota.changedAt) };
 }
 
 export const questionsLeft = ({ remaining, day }) => (day === today() ? remaining : null);

@@ -17,7 +17,7 @@ function citedBlock(fragment) {
   return block || mainText();
 }
 
-/** Text wraps anew, and the browser's own anchoring may hold on to a sidebar, so the reader's place is kept here. */
+/** Keeps the reader's place as the text wraps anew, which the browser's scroll anchoring does not. */
 function restyle(rules) {
   const blocks = [...mainText().querySelectorAll("h1, h2, h3, h4, h5, h6, p, pre")];
   const place = blocks.find((block) => block.clientHeight && topOf(block) > -1);

@@ -7,15 +7,15 @@ const KEY = `askai:${options.server}`;
 // Someone who comes back after a week has a new subject, and may not be the same person.
 const KEEP_MS = 7 * 24 * 3600 * 1000;
 
-let hasWarned = false;
+let wasRefused = false;
 
-/** Browsers refuse storage that is blocked or full. The widget then remembers only as long as the page lasts. */
+/** Where storage is blocked or full, the widget remembers only as long as the page lasts. */
 function attempt(work) {
   try {
     return work();
   } catch (error) {
-    if (!hasWarned) console.warn("Ask AI could not use this site's storage:", error);
-    hasWarned = true;
+    if (!wasRefused) console.warn("Ask AI could not use this site's storage:", error);
+    wasRefused = true;
   }
 }
 
@@ -48,7 +48,7 @@ export class SharedThread {
     const catchUp = () => {
       // Where storage has been cleared, the thread is forgotten here too.
       if (readThread().savedAt) this.#sync();
-      else this.current = asThread();
+      else if (!wasRefused) this.current = asThread();
       onChangedElsewhere();
     };
     addEventListener("storage", ({ key }) => (key === KEY || key === null) && catchUp());

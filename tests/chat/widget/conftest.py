@@ -27,6 +27,7 @@ LAUNCH = {
             "ui.prefersReducedMotion": 1,
             "network.dns.disabled": True,  # The tests name no host, and Firefox is not to call home.
             "browser.sessionhistory.max_total_viewers": 0,  # Playwright loses a page that Back restores.
+            "dom.ipc.processPrelaunch.enabled": False,  # Spare processes only cost the tests time.
             "browser.chrome.site_icons": False,  # Asking for one would break the page's policy.
         },
     },

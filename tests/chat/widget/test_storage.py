@@ -87,6 +87,7 @@ def test_the_widget_works_where_storage_is_blocked(visit):
     widget = visit(head=blocked, allow="script-src-elem 'unsafe-inline' *")
 
     widget.ask(ETF)
+    widget.page.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true}))")  # By Back.
     widget.ask(BREAD)
     widget.button("Helpful").last.click()
 
