@@ -113,7 +113,7 @@ class SearchRequest:
     fix: int = 0
     """Search only the page that this fix prefers."""
     may_be_remark: bool = False
-    """The question is a visitor's whole message, which no model will look at. Fill in `resembles`."""
+    """The question is a visitor's whole message. Fill in `resembles`."""
 
 
 @dataclass(frozen=True, slots=True)

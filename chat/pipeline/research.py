@@ -76,7 +76,7 @@ async def research(run: Context, plan: Plan, *, expand: bool = True) -> Findings
     first, *others = plan.searches or (plans.search(run, plan.question, plan.language),)
     first, failed = await expanded(run, plan, first) if expand and not first.page else (first, [])
     question, results = plan.question, await asyncio.gather(*map(run.index.search, (first, *others)))
-    if results[0].resembles:
+    if results[0].resembles and not run.has_model("planner"):
         return Findings((), question, resembles=results[0].resembles)
     if plan.instead and not results[0].evidence:
         alone = await run.index.search(plan.instead)

@@ -36,8 +36,6 @@ def plan(run: Context, reworded: str = "") -> Plan:
     if sides := comparisons.sides(question):
         return _comparison(run, asked, sides, focus)
     answer = _answer(run, asked, focus)
-    if run.has_model("planner"):
-        return answer
     return replace(answer, searches=tuple(replace(s, may_be_remark=True) for s in answer.searches))
 
 

@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from chat.cache import entries, lookup
-from chat.corpus.index import store
+from chat.corpus.index import store, vectors
 from chat.models import CacheEntry
 from chat.providers import embedding
 from chat.turn import sweep
@@ -155,6 +155,7 @@ def test_settings_that_shape_answers_retire_them(visitor, with_model, configure,
 def test_new_prompts_or_a_new_embedding_model_retire_answers(visitor, settings, monkeypatch):
     visitor.ask(QUESTION)
     settings.ASKAI_EMBEDDING_MODEL = "another"
+    vectors.fill()
     assert not visitor.ask(QUESTION).cached
     assert visitor.ask(QUESTION).cached
 
