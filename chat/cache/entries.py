@@ -82,7 +82,8 @@ def _address(question: str, config: RagConfig, *context: object) -> Address:
 
 
 def fingerprint(searches: Iterable[SearchResult], catalogues: Iterable[CatalogueResult]) -> str:
-    evidence = [sorted((hit.page.hash, hit.hash) for hit in found.evidence) for found in searches]
+    # A passage that a fix prefers is quoted whole, so it makes another answer than the same one unmarked.
+    evidence = [sorted((h.page.hash, h.hash, h.preferred) for h in found.evidence) for found in searches]
     listed = [(found.total, found.series, [page.hash for page in found.pages]) for found in catalogues]
     return _hash(evidence, listed).hex
 

@@ -30,7 +30,7 @@ def explain(case: Case, wanted: Expectation) -> Cause:
         return case.conclude(Cause.RANKING, "rerun", "With every other page set aside, search is sure of it.")
     unsure = "Even with every other page set aside, search is not sure that this one answers."
     if found.evidence:
-        return case.conclude(Cause.RANKING, "rerun", f"{unsure} So a better rank alone would not mend it.")
+        return case.conclude(Cause.RANKING, "rerun", f"{unsure} So it needs a fix as well as a better rank.")
     return case.conclude(Cause.UNSURE, "rerun", unsure)
 
 

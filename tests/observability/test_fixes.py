@@ -213,6 +213,15 @@ class TestPulls:
         command("fixes", "--undo", saved["id"])
         assert visitor.ask(self.ALIKE).outcome == "declined"
 
+    def test_a_cached_answer_goes_even_if_the_pull_leaves_its_evidence_the_same(self, site, visitor, fix):
+        site.write("oven", "Oven", f"{self.ALIKE}: a high one. " + "Steam helps the crust as well. " * 25)
+        assert cited(before := visitor.ask(self.ALIKE)) == [f"{SITE}/oven/"]
+
+        fix(visitor.ask(self.FIXED), "--page", "oven")
+        after = visitor.ask(self.ALIKE)
+
+        assert (after.cached, after.text == before.text) == (False, False)
+
     def test_a_diagnosis_blames_the_pull(self, visitor, fix, command):
         fix(visitor.ask(self.FIXED), "--page", BREAD)
 
