@@ -32,6 +32,8 @@ def plan(run: Context, reworded: str = "") -> Plan:
     if listing := listings.recognise(question, language, run.today or listings.ANY_DAY):
         return replace(asked, intent=Intent.LIST, listing=listing)
     if remark := remarks.recognise(question):
+        if focus.pages and remarks.asks_for_a_maker(question):
+            return _leaning(run, asked, FollowUp(Kind.PRONOUN, question), focus)
         return of_remark(run, asked, remark)
     if sides := comparisons.sides(question):
         return _comparison(run, asked, sides, focus)

@@ -47,7 +47,7 @@ class Wording:
     )
     site: str = "This is {site}, which has {pages} pages."
     topics: str = "Its main topics are: {topics}."
-    authors: str = "It is written by {authors}."
+    authors: str = "This site is written by {authors}."
 
 
 _TRADITIONAL = Wording(
@@ -86,7 +86,7 @@ _TRADITIONAL = Wording(
     ),
     site="這裡是「{site}」，共有 {pages} 篇內容。",
     topics="主要的主題有：{topics}。",
-    authors="作者是 {authors}。",
+    authors="本站的作者是 {authors}。",
 )
 _QUOTATION_MARKS = str.maketrans("「」", "“”")
 

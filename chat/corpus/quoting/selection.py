@@ -22,8 +22,8 @@ _LEANS_BACK = re.compile(
     r"(?:It|Its|They|Their|This|That|These|Those|He|She|His|Her|But|So|Then|However|Otherwise|Instead|or)\b"
     r"|[它他她這这那但因所]"
 )
-# A sentence that ends in a colon, or a short label such as "Note".
-_LEADS_ON = re.compile(r".*[:：][*_]*|[\w ]{1,20}", re.DOTALL)
+# A sentence that ends in a colon, a question, or a short label such as "Note".
+_LEADS_ON = re.compile(r".*[:：?？][*_]*|[\w ]{1,20}", re.DOTALL)
 
 
 @dataclass(slots=True)

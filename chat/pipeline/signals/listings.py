@@ -93,8 +93,8 @@ def _asks_for_pages(
             "have",
         }  # "How many on RAG?"
         return bare or (asks and (of_pages or of_writing))
-    if chinese:
-        return of_pages or of_writing
+    if chinese:  # After a bare word for pages comes what is said of them, as in 文章链接太长.
+        return (of_pages or of_writing) and (before != ["pages"] or bool(after))
     # "ETF articles" asks for a list, and "What are GitHub Pages?" does not.
     offered = ordered or bool(frame & {"give", "have", "count", "publish"}) or not before
     return of_pages and offered and (noun == ["pages"] or (noun == ["page"] and ordered))

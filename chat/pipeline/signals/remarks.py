@@ -108,6 +108,12 @@ def names_a_page(message: str) -> bool:
     return any(word.cue == "page" for word in _LEXICON.read(fold(message)))
 
 
+def asks_for_a_maker(message: str) -> bool:
+    """As in "Who made this?", which is about the site only if nothing else is being read or talked of."""
+    found = {word.cue for word in _LEXICON.read(fold(message))}
+    return found >= {"who", "make"} and not found & {"site", "page", "author", "here", "you"}
+
+
 def without_opener(message: str) -> str:
     """The message without the "hi," or "ok thanks!" before its question."""
     for pause in reversed(list(re.finditer(r"[,.!，。！~～]+\s*(?=\w)", message[:40]))):

@@ -324,6 +324,19 @@ def test_a_name_is_explained_by_its_first_mention_and_not_by_how_to_install_it(v
     assert "Tablet builds on SQLite" in visitor.ask("what does tablet do").text
 
 
+def test_who_made_this_is_about_the_pages_subject_and_who_writes_here_is_not(visitor, site):
+    site.write("tool", "Inkwell", "Inkwell reads scans.", "Inkwell was made by the Harbour Library.")
+
+    assert "Harbour Library" in visitor.ask("who made this", page_url=f"{SITE}/tool/").text
+    assert "This site is written by" in visitor.ask("who made this blog", page_url=f"{SITE}/tool/").text
+
+
+def test_a_quote_does_not_end_on_a_question(visitor, site):
+    site.write("show", "Light shows", "No drone in a show sees another. So how do drones avoid collisions?")
+
+    assert "?" not in visitor.ask("how do drones in a show avoid collisions").text
+
+
 def test_a_word_that_a_prefix_makes_is_no_slip(visitor, site):
     site.write("forms", "Forms", "Each field is prefixed with its form's name.")
 

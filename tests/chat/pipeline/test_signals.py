@@ -81,6 +81,10 @@ def test_a_list_is_asked_for_with_any_verb(question, topic):
     assert listings.recognise(question, "en", MONDAY).topic == topic
 
 
+def test_a_remark_on_pages_is_no_request_for_a_list():
+    assert listings.recognise("文章链接太长想改短", "zh-Hans", MONDAY) is None
+
+
 @pytest.mark.parametrize("message", ["whats no. 2 about", "#2 please", "tell me about number two"])
 def test_a_place_in_a_list_is_picked_by_its_number(message):
     place, rest = remarks.pick(message)
