@@ -29,7 +29,7 @@ _PLAIN = {
 }
 
 
-def contradict(asked: Iterable[str], held: set[str]) -> bool:
+def contradict(asked: Iterable[str], held: frozenset[str]) -> bool:
     """Whether a text's terms have the opposite of one that was asked for, and not that one itself."""
     return any(term not in held and not held.isdisjoint(_opposites(term)) for term in asked)
 

@@ -65,7 +65,7 @@ def rank(pool: Pool, request: SearchRequest) -> list[Candidate]:
             penalty += 0 if wants_releases else RELEASE_NOTES_PENALTY
         candidate.score = words * (TRANSLATED_WEIGHT if distance == 2 else 1) + meaning - penalty
         candidate.score += OPENING_BONUS * (candidate.position == 0) - _emptiness(candidate, asked)
-        candidate.score += _pull(candidate, request.lean, on_subject)
+        candidate.score += request.lean and _pull(candidate, request.lean, on_subject)
         candidate.score += STAYING_BONUS * (may_stay and candidate.is_near and candidate.keyword > 0.75)
         candidate.score -= SHOWN_PENALTY * (candidate.hash == request.shown)
         candidate.score += SECTION_BONUS * (candidate.keyword > 0.5 and _is_the_section(asked, candidate))
@@ -76,10 +76,15 @@ def rank(pool: Pool, request: SearchRequest) -> list[Candidate]:
             candidate.score += LABEL_BONUS * labels * min(candidate.keyword, 1)
     ranked = sorted(pool.candidates, key=lambda c: (-c.score, c.page.url, c.position))
     for candidate in ranked[:3]:
-        candidate.contradicts = opposites.contradict(asked, set(terms(candidate.whole)))
+        candidate.contradicts = opposites.contradict(asked, _terms_of(candidate.whole))
         candidate.score -= OPPOSITE_PENALTY * candidate.contradicts
         candidate.score += ORDER_BONUS * _in_order(asked, candidate) * (candidate.keyword > 0.5)
     return _without_translations(sorted(ranked, key=lambda c: -c.score), language)
+
+
+@functools.lru_cache(maxsize=256)
+def _terms_of(passage: str) -> frozenset[str]:
+    return frozenset(terms(passage))
 
 
 def _has_no_name(question: str) -> bool:

@@ -41,11 +41,12 @@ async def corrections(question: str, unknown: Iterable[str]) -> dict[str, str]:
 
 def completions(question: str, passage: str) -> dict[str, str]:
     """The names that the question cuts short. They match by their parts, but the visitor should be told."""
-    names = {name.lower(): name for name in re.findall("[A-Za-z]+", passage)}
+    strange = [word for word in english.PLAIN_WORD.findall(question) if not english.is_word(word)]
+    names = {name.lower(): name for name in re.findall("[A-Za-z]+", passage)} if strange else {}
     return {
         short: name
-        for short in english.PLAIN_WORD.findall(question)
-        if short.lower() not in names and not english.is_word(short)
+        for short in strange
+        if short.lower() not in names
         for lower, name in names.items()
         if lower.startswith(short.lower()) and len(lower) <= len(short) + MAX_COMPLETION
         if terms(lower) != terms(short.lower())

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,8 +31,9 @@ class Lexicon:
         self._word = re.compile("|".join((*chinese, f"[{CJK}]", rf"[^\W{CJK}]+(?:['.+-][^\W{CJK}]+)*")))
         self._spelt = [word for word, cue in self._cues.items() if len(word) > 4 and cue != FILLER]
         self._cue = functools.lru_cache(maxsize=4096)(self._look_up)
+        self.read = functools.lru_cache(maxsize=512)(self._read)  # A turn reads its question a dozen times.
 
-    def read(self, folded: str) -> list[Word]:
+    def _read(self, folded: str) -> Sequence[Word]:
         return [Word(self._cue(found[0].lower()), *found.span()) for found in self._word.finditer(folded)]
 
     def _look_up(self, word: str) -> str:

@@ -1,5 +1,6 @@
 """How far a question leans on what came before it, or on the page that the visitor is on."""
 
+import functools
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -46,6 +47,7 @@ _PRONOUN = re.compile(
 _HOW_TO = re.compile(r"\b(?:i|my|how to)\b|怎么|如何|我", re.IGNORECASE)
 
 
+@functools.lru_cache(maxsize=512)  # The cache, the fixes and the Planner each ask.
 def recognise(question: str) -> FollowUp | None:
     text = question.strip().rstrip("?？.。!！ ")
     folded = fold(text)

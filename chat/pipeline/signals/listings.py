@@ -5,6 +5,7 @@ for pages or after a word for "about". Anything else in it makes it an ordinary 
 """
 
 import re
+from collections.abc import Sequence
 from datetime import date
 
 from chat.corpus.queries import LISTED, CatalogueRequest, Order
@@ -57,13 +58,13 @@ def recognise(question: str, language: str, today: date) -> CatalogueRequest | N
     )
 
 
-def _topic(words: list[Word]) -> slice:
+def _topic(words: Sequence[Word]) -> slice:
     places = [at for at, word in enumerate(words) if word.cue in (cues.SUBJECT, "course")]
     return slice(places[0], places[-1] + 1) if places else slice(len(words), len(words))
 
 
 def _asks_for_pages(
-    before: list[str], topic: list[Word], after: list[str], *, dated: bool, chinese: bool
+    before: list[str], topic: Sequence[Word], after: list[str], *, dated: bool, chinese: bool
 ) -> bool:
     frame, inside, noun = {*before, *after}, {word.cue for word in topic}, after[:1]
     before, after = ([cue for cue in side if cue != cues.FILLER] for side in (before, after))
