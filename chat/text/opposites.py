@@ -1,6 +1,6 @@
 """Terms that every ranker takes for alike, and that mean the reverse: upload and download."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from pathlib import Path
 
 from chat.text.terms import terms
@@ -29,7 +29,7 @@ _PLAIN = {
 }
 
 
-def contradict(asked: Iterable[str], held: frozenset[str]) -> bool:
+def contradict(asked: Iterable[str], held: Set[str]) -> bool:
     """Whether a text's terms have the opposite of one that was asked for, and not that one itself."""
     return any(term not in held and not held.isdisjoint(_opposites(term)) for term in asked)
 
