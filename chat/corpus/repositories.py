@@ -37,10 +37,6 @@ class Repository:
     def name(self) -> str:
         return PurePosixPath(urlsplit(self.url).path).name.removesuffix(".git")
 
-    @property
-    def is_local(self) -> bool:
-        return self.url.startswith("file:")
-
 
 def is_git(address: str) -> bool:
     if address.lower().startswith((PREFIX, "git://", "ssh://", "file://")):

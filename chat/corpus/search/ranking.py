@@ -65,7 +65,8 @@ def rank(pool: Pool, request: SearchRequest) -> list[Candidate]:
             penalty += 0 if wants_releases else RELEASE_NOTES_PENALTY
         candidate.score = words * (TRANSLATED_WEIGHT if distance == 2 else 1) + meaning - penalty
         candidate.score += OPENING_BONUS * (candidate.position == 0) - _emptiness(candidate, asked)
-        candidate.score += request.lean and _pull(candidate, request.lean, on_subject)
+        if request.lean:
+            candidate.score += _pull(candidate, request.lean, on_subject)
         candidate.score += STAYING_BONUS * (may_stay and candidate.is_near and candidate.keyword > 0.75)
         candidate.score -= SHOWN_PENALTY * (candidate.hash == request.shown)
         candidate.score += SECTION_BONUS * (candidate.keyword > 0.5 and _is_the_section(asked, candidate))

@@ -75,11 +75,15 @@ _ORDINAL = re.compile(
 def recognise(message: str) -> Remark | None:
     if len(message) > MAX_LENGTH:
         return None
-    found = {word.cue for word in _LEXICON.read(fold(message))}
+    found = _cues_in(message)
     if cues.SUBJECT in found or ("how" in found and found & {"make", "write", "page", "site", "author"}):
         return None
     is_a_name = "what" in found and found & {"more", "shorter"} and definitions.asked_for(message)
     return None if is_a_name else _meaning(found)  # "What is Go?"
+
+
+def _cues_in(message: str) -> set[str]:
+    return {word.cue for word in _LEXICON.read(fold(message))}
 
 
 def _meaning(found: set[str]) -> Remark | None:
@@ -105,12 +109,12 @@ def names_nothing(message: str) -> bool:
 
 
 def names_a_page(message: str) -> bool:
-    return any(word.cue == "page" for word in _LEXICON.read(fold(message)))
+    return "page" in _cues_in(message)
 
 
 def asks_for_a_maker(message: str) -> bool:
     """As in "Who made this?", which is about the site only if nothing else is being read or talked of."""
-    found = {word.cue for word in _LEXICON.read(fold(message))}
+    found = _cues_in(message)
     return found >= {"who", "make"} and not found & {"site", "page", "author", "here", "you"}
 
 
